@@ -1,0 +1,40 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Folder
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    """No test sees the developer's git setup, tokens or caches, nor the variables of a hook that runs the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("GIT_", "GROUNDVAULT_", "XDG_", "GITHUB_")) or name in ("CI", "FORCE_COLOR"):
+                patch.delenv(name)
+        home = tmp_path_factory.mktemp("home")
+        (home / ".gitconfig").write_text(
+            "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+        )
+        patch.setenv("HOME", str(home))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        yield
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty folder with no git."""
+    return Folder(tmp_path / "vault")
+
+
+@pytest.fixture
+def repo(folder):
+    """An empty git repository."""
+    folder.git("init", "-q")
+    return folder

@@ -1,0 +1,62 @@
+"""A folder that tests drive as a user would: write files, run git, run `vault`."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).parent.parent
+FIXTURES = PROJECT / "fixtures"
+VAULT = [sys.executable, "-E", "-P", "-m", "vault"]
+
+
+class Folder:
+    def __init__(self, path):
+        self.path = Path(path)
+        self.path.mkdir(parents=True, exist_ok=True)
+
+    def write(self, files):
+        """Write text or bytes to each path; None deletes it."""
+        for name, content in files.items():
+            file = self.path / name
+            if content is None:
+                file.unlink()
+            else:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return self
+
+    def read(self, name):
+        return (self.path / name).read_bytes().decode()
+
+    def run(self, *command, env=None, expect=0, input=""):
+        """Run a program here and check its exit code, unless `expect` is None."""
+        done = subprocess.run(
+            [str(part) for part in command],
+            cwd=self.path,
+            env={**os.environ, **(env or {})},
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert expect is None or done.returncode == expect, f"exit {done.returncode}\n{done.stdout}{done.stderr}"
+        return done
+
+    def git(self, *args, **options):
+        return self.run("git", *args, **options).stdout.strip()
+
+    def commit(self, files=None, message="change"):
+        """Write `files`, commit everything with no hook, and return the commit's id."""
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-q", "--no-verify", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def vault(self, *args, **options):
+        return self.run(*VAULT, *args, **options)
+
+    def json(self, *args, **options):
+        return json.loads(self.vault(*args, "--json", **options).stdout)

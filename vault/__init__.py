@@ -1,0 +1,1 @@
+"""A wiki of a codebase that stays true."""
