@@ -1,0 +1,110 @@
+"""The facts about one page. They depend on its bytes alone, so they can be cached by blob id."""
+
+from typing import Any, Literal, NamedTuple
+
+Place = Literal["body", "comment", "property", "card", "file-card"]
+Quoting = Literal["", '"', "'"]
+FlawKind = Literal[
+    "conflict-marker", "invalid-canvas", "invalid-yaml", "not-utf8", "secret", "too-complex", "unreadable"
+]
+
+OPT_OUT_KEY = "vault-ignore"
+
+
+class Link(NamedTuple):
+    """An internal link. `start` and `end` span its target and anchor as written, in the text that `decode` gives."""
+
+    target: str
+    anchor: str | None
+    line: int
+    column: int
+    embed: bool
+    wiki: bool
+    place: Place
+    start: int
+    end: int
+    quoting: Quoting  # of the YAML or JSON string that holds the link
+
+    @property
+    def destination(self) -> str:
+        return self.target if self.anchor is None else f"{self.target}#{self.anchor}"
+
+    def __str__(self) -> str:
+        if self.place == "file-card":
+            return f"the card for {self.destination}"
+        return "!" * self.embed + (f"[[{self.destination}]]" if self.wiki else f"[…]({self.destination})")
+
+
+class Flaw(NamedTuple):
+    """Something wrong with a page's content. `detail` never holds a whole secret."""
+
+    kind: FlawKind
+    line: int
+    column: int
+    detail: str
+
+
+# Headings and blocks are plain tuples: a large vault has tens of thousands, and few are ever looked at.
+Heading = tuple[int, str, int]  # level, source text, line
+Block = tuple[str, int]  # id in lower case, line
+
+
+class Page(NamedTuple):
+    size: int = 0
+    links: tuple[Link, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
+    headings: tuple[Heading, ...] = ()
+    blocks: tuple[Block, ...] = ()
+    properties: dict[str, Any] = {}  # noqa: RUF012 - never mutated; every scalar in it is a string
+    property_lines: dict[str, int] = {}  # noqa: RUF012
+    body_line: int = 1
+    bare_lines: tuple[int, ...] = ()  # lines that hold a link and no other word
+
+    @property
+    def opaque(self) -> bool:
+        """True if the page could not be parsed, so that nothing is known of its headings or links."""
+        return any(flaw.kind in ("too-complex", "unreadable") for flaw in self.flaws)
+
+    @property
+    def title(self) -> str | None:
+        titles = self.strings("title") or [text for level, text, _ in self.headings if level == 1]
+        return titles[0] if titles else None
+
+    def strings(self, key: str) -> list[str]:
+        """A property's strings, whether it is one or a list, in any letter case of the key."""
+        found: list[str] = []
+        for name, value in self.properties.items():
+            if name.lower() == key:
+                found += [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+        return [item for item in found if item]
+
+    def opts_out(self, rule: str) -> bool:
+        names = {name.lower() for value in self.strings(OPT_OUT_KEY) for name in value.replace(",", " ").split()}
+        return not names.isdisjoint((rule, "all", "true"))
+
+
+def decode(data: bytes) -> str:
+    """A page's text, with no BOM and with LF line ends."""
+    text = data.decode("utf-8-sig", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def is_page(path: str) -> bool:
+    return path.endswith(".md")
+
+
+def has_links(path: str) -> bool:
+    return path.endswith((".md", ".canvas"))
+
+
+def is_hidden(path: str) -> bool:
+    """Obsidian does not see dot-files, or anything in a dot-folder."""
+    return path.startswith(".") or "/." in path
+
+
+# The file types that Obsidian opens, besides pages.
+ATTACHMENT_SUFFIXES = (
+    *(".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"),
+    *(".3gp", ".flac", ".m4a", ".mp3", ".ogg", ".wav", ".mkv", ".mov", ".mp4", ".ogv", ".webm"),
+    *(".base", ".canvas", ".pdf"),
+)

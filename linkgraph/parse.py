@@ -1,0 +1,113 @@
+"""Bytes to a `Page`. Bad content becomes a flaw of the page and never an exception."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from json import JSONDecodeError
+from typing import cast
+
+from linkgraph.body import Lines, moved, read_body
+from linkgraph.canvas import canvas_links
+from linkgraph.hazards import find_conflicts, find_secrets
+from linkgraph.inline import whole_link
+from linkgraph.limits import MAX_FLAWS, MAX_LINKS, MAX_PARSED_BYTES, Budget, TooComplex
+from linkgraph.page import Flaw, Link, Page, Quoting, decode, is_page
+from linkgraph.properties import HANDLER, Frontmatter, InvalidYaml, Scalar, read_frontmatter
+from linkgraph.quoting import literal_locator
+
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_BARE_LINK_LINE = re.compile(r"[\W\d]{0,40}?(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\))\W*")
+
+
+def parse_page(path: str, data: bytes) -> Page:
+    """Of `path`, only the suffix counts. `data` may be cut off anywhere past `MAX_PARSED_BYTES`."""
+    if data.startswith(_LFS_POINTER):
+        return Page(len(data), flaws=(Flaw("unreadable", 1, 1, "is stored in Git LFS"),))
+    oversized = len(data) > MAX_PARSED_BYTES
+    text = Lines(decode(data[:MAX_PARSED_BYTES]).replace("\0", "\ufffd"))
+    flaws = [] if oversized else _encoding_flaws(data)
+    flaws += [Flaw("secret", *text.position(at), what) for at, what in islice(find_secrets(text.text), MAX_FLAWS)]
+    page = Page(len(data))
+    fences: list[range] = []
+    try:
+        if oversized:
+            raise TooComplex(f"is larger than {MAX_PARSED_BYTES:,} bytes")
+        if is_page(path):
+            frontmatter = _frontmatter(text, flaws)
+            page = page._replace(
+                properties=frontmatter.properties,
+                property_lines={key: text.position(at)[0] for key, at in frontmatter.key_offsets.items()},
+            )
+            page, fences = _with_body(page, text, frontmatter)
+        else:
+            page = page._replace(links=_bounded(canvas_links(text, Budget())))
+    except TooComplex as error:
+        flaws.append(Flaw("too-complex", 1, 1, str(error)))
+    except JSONDecodeError as error:
+        flaws.append(Flaw("invalid-canvas", error.lineno, error.colno, error.msg))
+    flaws += islice(_conflict_flaws(text, fences), MAX_FLAWS)
+    return page._replace(flaws=tuple(sorted(flaws))) if flaws else page
+
+
+def _encoding_flaws(data: bytes) -> list[Flaw]:
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        before = decode(data[: error.start])
+        column = len(before) - before.rfind("\n")
+        return [Flaw("not-utf8", before.count("\n") + 1, column, f"byte 0x{data[error.start]:02x}")]
+    return []
+
+
+def _frontmatter(text: Lines, flaws: list[Flaw]) -> Frontmatter:
+    try:
+        return read_frontmatter(text.text)
+    except InvalidYaml as error:
+        flaws.append(Flaw("invalid-yaml", *text.position(error.offset), error.problem))
+        return Frontmatter({}, {}, [])
+
+
+def _with_body(page: Page, text: Lines, frontmatter: Frontmatter) -> tuple[Page, list[range]]:
+    budget = Budget()
+    _, markdown = HANDLER.split(text.text)
+    first_line = text.position(len(text.text) - len(markdown))[0] - 1 if markdown else len(text.lines)
+    body = read_body(text, first_line, budget)
+    links = [link for scalar in frontmatter.scalars if (link := _property_link(text, scalar, budget))]
+    links += [text.link(found, "comment" if body.in_comment(found.offset) else "body") for found in body.mentions]
+    alone = [line for line, count in Counter(link.line for link in links).items() if count == 1]
+    page = page._replace(
+        links=_bounded(links),
+        headings=tuple(body.headings),
+        blocks=tuple(body.blocks),
+        body_line=first_line + 1,
+        bare_lines=tuple(line for line in alone if _BARE_LINK_LINE.fullmatch(text.lines[line - 1])),
+    )
+    return page, body.fences
+
+
+def _property_link(text: Lines, scalar: Scalar, budget: Budget) -> Link | None:
+    mention = whole_link(scalar.value, budget)
+    if mention is None:
+        return None
+    quote = text.text[scalar.end - 1]
+    quoting = cast(Quoting, quote if quote in "\"'" else "")
+    start = text.text.find(quoting or "[", scalar.start)  # past any tag, anchor or block indicator
+    return text.link(moved(mention, literal_locator(text.text, start, scalar.end, quoting)), "property", quoting)
+
+
+def _bounded(links: list[Link]) -> tuple[Link, ...]:
+    if len(links) > MAX_LINKS:
+        raise TooComplex(f"has more than {MAX_LINKS:,} links")
+    return tuple(links)
+
+
+def _conflict_flaws(text: Lines, fences: list[range]) -> Iterator[Flaw]:
+    """A conflict that lies whole in one code fence is taken for an example."""
+    fence_of: dict[int, range] | None = None
+    for start, end in find_conflicts(text.text):
+        if fence_of is None:
+            fence_of = {line: fence for fence in fences for line in fence}
+        first, last = text.position(start)[0], text.position(end)[0]
+        if last not in fence_of.get(first, ()):
+            yield Flaw("conflict-marker", first, 1, text.lines[first - 1][:80])

@@ -1,0 +1,52 @@
+"""What a rule is, and what it reports."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from linkgraph.rules.scope import Scope
+
+Severity = Literal["error", "warning", "note"]
+Level = Severity | Literal["off"]
+Preset = Literal["plain", "wiki"]
+
+
+class Problem(NamedTuple):
+    """What a rule's check yields. `hint` says what to do.
+
+    `subject` tells this problem from the rule's others in the same page, whatever line it moves to: the hook uses it
+    to know an old problem from a new one. `severity` replaces the preset's, but not one that the user configured.
+    """
+
+    path: str
+    line: int
+    column: int
+    message: str
+    hint: str
+    subject: str = ""
+    severity: Severity | None = None
+
+
+class Finding(NamedTuple):
+    rule: str
+    severity: Severity
+    path: str
+    line: int
+    column: int
+    message: str
+    hint: str
+    subject: str
+
+
+class Rule(NamedTuple):
+    """`doc` is the rule's manual page: a one-line summary, then Markdown. `plain` and `wiki` are its preset levels."""
+
+    name: str
+    doc: str | None
+    check: Callable[["Scope"], Iterable[Problem]]
+    plain: Level
+    wiki: Level
+
+    @property
+    def summary(self) -> str:
+        return (self.doc or "").partition("\n")[0]

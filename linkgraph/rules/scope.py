@@ -1,0 +1,120 @@
+"""What the rules look at: a link graph, the part of it to report on, and what it was before this change."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from linkgraph.contracts import MAX_PAGES
+from linkgraph.graph import Edge, LinkGraph
+from linkgraph.page import Flaw, FlawKind, Page, has_links, is_page
+from linkgraph.resolve import is_relative, joined
+from linkgraph.suggest import Suggestions
+
+
+class State(NamedTuple):
+    """The vault at one moment.
+
+    `read` gives a page's text. `exists` says whether the enclosing repository has a file or folder at a path that is
+    relative to the vault and may start with `..`; it gives None where that cannot be known. `sources` gives the paths
+    of the files in the code repository, or None if there is none.
+    """
+
+    graph: LinkGraph
+    read: Callable[[str], str]
+    exists: Callable[[str], bool | None] = lambda path: None
+    sources: Callable[[], Collection[str] | None] = lambda: None
+
+
+class Past(NamedTuple):
+    state: State
+    renames: Mapping[str, str]  # old path to new
+
+
+class Failure(NamedTuple):
+    """A link that leads nowhere. `was` is the same link before this change, if it worked better then."""
+
+    edge: Edge
+    outside: str | None  # the path that it names, if that is outside the vault
+    was: Edge | None
+
+
+class Scope:
+    """Rules report on `paths` alone, but may look at the whole of `state`. `past` is computed only if it is needed."""
+
+    def __init__(
+        self,
+        state: State,
+        paths: Collection[str],
+        past: Callable[[], Past | None] = lambda: None,
+        page_limit: int = MAX_PAGES,
+        published: Callable[[str], bool] = lambda path: True,
+    ) -> None:
+        self.state = state
+        self.graph = state.graph
+        self.paths = paths
+        self.page_limit = page_limit
+        self.published = published
+        self._past = past
+
+    @cached_property
+    def past(self) -> Past | None:
+        return self._past()
+
+    @cached_property
+    def sources(self) -> dict[str, Page]:
+        """The pages and canvases in scope."""
+        return {path: self.graph.page(path) for path in self.paths if has_links(path)}
+
+    @cached_property
+    def pages(self) -> dict[str, Page]:
+        return {path: page for path, page in self.sources.items() if is_page(path)}
+
+    @cached_property
+    def suggestions(self) -> Suggestions:
+        return Suggestions(self.graph)
+
+    def flaws(self, kind: FlawKind) -> Iterator[tuple[str, Flaw]]:
+        return ((path, flaw) for path, flaw in self._flaws if flaw.kind == kind)
+
+    @cached_property
+    def _flaws(self) -> list[tuple[str, Flaw]]:
+        return [(path, flaw) for path, page in self.sources.items() for flaw in page.flaws]
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        """The links in scope, but for those in `%%` comments."""
+        return [edge for path in self.sources for edge in self.graph.links(path) if edge.link.place != "comment"]
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        dead = (edge for edge in self.edges if edge.resolved is None or edge.anchor_ok is False)
+        return [failure for edge in dead if (failure := self._diagnose(edge))]
+
+    def _diagnose(self, edge: Edge) -> Failure | None:
+        """None for a link that Obsidian cannot follow, but that does name a file or folder of the repository."""
+        outside = None
+        if edge.resolved is None and (is_relative(edge.link.target) or not edge.link.wiki):
+            path = joined(edge.source, edge.link.target.lstrip("/"))
+            leaves = path.partition("/")[0] == ".."
+            exists = self.state.exists(path)
+            if exists or (leaves and exists is None):
+                return None
+            outside = path if leaves else None
+        return Failure(edge, outside, self._worked_before(edge, outside))
+
+    def _worked_before(self, edge: Edge, outside: str | None) -> Edge | None:
+        if self.past is None:
+            return None
+        source = self._old_names.get(edge.source, edge.source)
+        if outside:
+            old = joined(source, edge.link.target)
+            if self.past.state.exists(old):
+                return Edge(source, edge.link, old, None)
+        if not edge.link.target and source not in self.past.state.graph.paths:
+            return None
+        was = self.past.state.graph.follow(source, edge.link)
+        return was if was.resolved and (edge.resolved is None or was.anchor_ok) else None
+
+    @cached_property
+    def _old_names(self) -> dict[str, str]:
+        return {new: old for old, new in self.past.renames.items()} if self.past else {}

@@ -1,0 +1,34 @@
+"""Spreading pure work over processes."""
+
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_MAX_WORKERS = 8
+
+
+def map_in_workers(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> Iterator[Result]:
+    """Like `map`, over at most `workers` processes. Jobs are drawn only a little ahead of their results."""
+    workers = min(workers, os.cpu_count() or 1, _MAX_WORKERS)
+    # Forking is what makes workers cheap, and it is safe only while there is one thread.
+    if workers < 2 or sys.platform == "win32" or threading.active_count() > 1:
+        yield from map(work, jobs)
+        return
+
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    with ProcessPoolExecutor(workers, get_context("fork")) as pool:
+        pending: deque[Future[Result]] = deque()
+        for job in jobs:
+            pending.append(pool.submit(work, job))
+            if len(pending) > 4 * workers:
+                yield pending.popleft().result()
+        for future in pending:
+            yield future.result()
