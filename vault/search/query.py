@@ -1,0 +1,71 @@
+"""What someone typed, as words to find. Only letters and digits reach SQLite, so no query is a syntax error."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from vault.search.words import bare, query_words, terms
+
+MAX_QUERY_CHARS = 200
+MAX_QUERY_WORDS = 16
+# English endings, so that "links" and "syncing" find "link" and "synced". What is left is matched as a prefix.
+_ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|ies|es|y)$|(?<=[a-z]{2}[a-rt-z])s$")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Terms in a row. With `prefix`, the last may go on."""
+
+    terms: tuple[str, ...]
+    prefix: bool = False
+
+    @property
+    def expression(self) -> str:
+        return f'"{" ".join(self.terms)}"' + "*" * self.prefix
+
+    @property
+    def needle(self) -> str:
+        """What to look for in terms that have a space before and after each."""
+        return f" {' '.join(self.terms)}" + " " * (not self.prefix)
+
+
+Word = tuple[Phrase, ...]  # the forms of one word, as it was typed first; any of them will do
+
+
+@dataclass(frozen=True)
+class Query:
+    words: tuple[Word, ...]
+    phrase: Phrase  # all of the words, in order
+    name: str  # `bare`, to compare with a page's names
+
+    def expression(self, operator: str = "AND") -> str:
+        return f" {operator} ".join(f"({' OR '.join(form.expression for form in word)})" for word in self.words)
+
+
+def parse_query(text: str, *, loose: bool = False) -> Query:
+    """With `loose`, text with no spaces counts as the pairs of characters in it, since its words are not known."""
+    text = text[:MAX_QUERY_CHARS]
+    found = list(islice(query_words(text), MAX_QUERY_WORDS))
+    words: list[Word] = []
+    for number, (parts, unspaced) in enumerate(found, 1):
+        if unspaced:
+            words += [(Phrase(run),) for run in (pairwise(parts) if loose and parts[1:] else [tuple(parts)])]
+        else:
+            words.append(_forms(parts, last=number == len(found)))
+    typed = terms(text).split()
+    phrase = Phrase((*typed[:-1], _stem(typed[-1])), True) if typed else Phrase(())
+    return Query(tuple(dict.fromkeys(words)), phrase, bare(text))
+
+
+def _forms(word_terms: list[str], last: bool) -> Word:
+    whole, *parts = word_terms
+    forms = [Phrase((whole,))]  # a page with the very word matches twice, and so ranks higher
+    if last or len(whole) > 2:
+        forms.append(Phrase((_stem(whole),), True))
+    if parts:
+        forms.append(Phrase(tuple(parts), True))
+    return tuple(forms)
+
+
+def _stem(term: str) -> str:
+    return _ENDING.sub("", term)

@@ -1,0 +1,105 @@
+"""The index in SQLite: one FTS5 row for each page, so that a query's words may stand anywhere in it."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from vault.search.document import Document
+from vault.search.query import Query
+from vault.search.words import bare, terms
+from vault.version import __version__
+
+_FORMAT = 1
+_VERSION = zlib.crc32(f"{_FORMAT} {__version__}".encode()) >> 1
+_WAIT_SECONDS = 30  # for another process that is building the index
+
+_SCHEMA = (
+    "CREATE TABLE pages (id INTEGER PRIMARY KEY, path BLOB UNIQUE, content_id TEXT, bare_names TEXT)",
+    "CREATE TABLE documents (id INTEGER PRIMARY KEY, packed BLOB)",
+    "CREATE VIRTUAL TABLE words USING fts5(names, headings, folder, body, tokenize=ascii, prefix='1 2')",
+    f"PRAGMA user_version = {_VERSION}",
+)
+_RANKED = """
+    SELECT pages.id, path FROM words CROSS JOIN pages ON pages.id = words.rowid WHERE words MATCH :words
+    ORDER BY
+        instr(bare_names, :name) > 0 DESC,
+        pages.id IN (SELECT rowid FROM words WHERE words MATCH :in_names) DESC,
+        pages.id IN (SELECT rowid FROM words WHERE words MATCH :in_heading) DESC,
+        bm25(words, 12, 4, 2, 1) * (1 + 0.5 * (pages.id IN (SELECT rowid FROM words WHERE words MATCH :phrase))),
+        path
+    LIMIT :limit
+"""
+
+
+def connect(file: Path | None) -> sqlite3.Connection:
+    """Raises `sqlite3.DatabaseError` for a file that is not an index of this version."""
+    database = sqlite3.connect(file or ":memory:", _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    try:
+        if _version(database) == 0:
+            with database:
+                database.execute("BEGIN IMMEDIATE")
+                for statement in _SCHEMA if _version(database) == 0 else ():
+                    database.execute(statement)
+        if _version(database) != _VERSION:
+            raise sqlite3.DatabaseError("the index has another version")
+    except sqlite3.Error:
+        database.close()
+        raise
+    return database
+
+
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def content_ids(database: sqlite3.Connection) -> dict[str, str]:
+    return {
+        _unpack_path(path): content_id for path, content_id in database.execute("SELECT path, content_id FROM pages")
+    }
+
+
+def remove(database: sqlite3.Connection, path: str) -> None:
+    row = database.execute("SELECT id FROM pages WHERE path = ?", [_pack_path(path)]).fetchone()
+    for table in ("pages", "documents", "words"):
+        database.execute(f"DELETE FROM {table} WHERE rowid = ?", row)
+
+
+def add(database: sqlite3.Connection, path: str, content_id: str, document: Document) -> None:
+    bare_names = f" {' '.join(map(bare, document.names))} "
+    row = database.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?)", [_pack_path(path), content_id, bare_names])
+    packed = zlib.compress(json.dumps(vars(document)).encode(), 1)
+    database.execute("INSERT INTO documents VALUES (?, ?)", [row.lastrowid, packed])
+    columns = (
+        " ".join(dict.fromkeys(map(terms, document.names))),
+        " ".join(row_terms for at, row_terms in enumerate(document.terms) if document.is_heading(at)),
+        terms(path.rpartition("/")[0]),
+        " ".join(document.terms),
+    )
+    database.execute(
+        "INSERT INTO words (rowid, names, headings, folder, body) VALUES (?, ?, ?, ?, ?)", [row.lastrowid, *columns]
+    )
+
+
+def ranked(database: sqlite3.Connection, query: Query, limit: int, loose: bool) -> Iterator[tuple[str, Document]]:
+    parameters = {
+        "words": query.expression("OR" if loose else "AND"),
+        "name": f" {query.name} ",
+        "in_names": f"names: ({query.expression()})",
+        "in_heading": f"headings: {query.phrase.expression}",
+        "phrase": query.phrase.expression,
+        "limit": limit,
+    }
+    for row, path in database.execute(_RANKED, parameters).fetchall():
+        (packed,) = database.execute("SELECT packed FROM documents WHERE id = ?", [row]).fetchone()
+        yield _unpack_path(path), Document(**json.loads(zlib.decompress(packed)))
+
+
+# A file's name need not be Unicode, which SQLite's text must be.
+def _pack_path(path: str) -> bytes:
+    return path.encode("utf-8", "surrogatepass")
+
+
+def _unpack_path(packed: bytes) -> str:
+    return packed.decode("utf-8", "surrogatepass")
