@@ -13,7 +13,8 @@ from linkgraph.limits import Budget
 from linkgraph.page import Block, Heading, Link, Place, Quoting
 from linkgraph.syntax import split_anchor
 
-_BLOCK_ID = re.compile(r"\^([A-Za-z0-9-]+)")
+# An id follows a space, or directly follows an embed or a link.
+_BLOCK_ID = re.compile(r"(?<![^\s\])>])\^([A-Za-z0-9-]+)")
 _COMMENT_MARK = re.compile("%%")
 
 
@@ -91,7 +92,7 @@ def _read_block(
     in_cell = opener.type in ("td_open", "th_open")
     if opener.type == "heading_open" and opener.level == 0:
         body.headings.append((int(opener.tag[1]), content, line + 1))
-    if "^" in content and (block_id := _BLOCK_ID.fullmatch(content.rsplit(None, 1)[-1])):
+    if "^" in content and (block_id := _BLOCK_ID.fullmatch(content, content.rfind("^"))):
         body.blocks.append((block_id[1].lower(), line + 1))
     if in_cell:
         content = content.replace("|", "\\|")  # as it is written, so that offsets fit the page

@@ -79,6 +79,12 @@ class LinkGraph:
         edges = (edge for source in self.linkers([path]) if source != path for edge in self.links(source))
         return [edge for edge in edges if edge.resolved == path]
 
+    def unlinked(self, paths: Collection[str]) -> list[str]:
+        """Those of `paths` that no other page links to."""
+        sources = self.sources if 2 * len(paths) > len(self.pages) else self.linkers(paths)
+        linked = {edge.resolved for source in sources for edge in self.links(source) if edge.resolved != source}
+        return [path for path in paths if path not in linked]
+
     def network(self) -> "nx.DiGraph[str]":
         """Pages and canvases as nodes. An edge's `weight` counts the links from one to the other."""
         import networkx as nx

@@ -29,6 +29,10 @@ class Link(NamedTuple):
     def destination(self) -> str:
         return self.target if self.anchor is None else f"{self.target}#{self.anchor}"
 
+    @property
+    def anchor_kind(self) -> str:
+        return "block" if (self.anchor or "").startswith("^") else "heading"
+
     def __str__(self) -> str:
         if self.place == "file-card":
             return f"the card for {self.destination}"

@@ -29,6 +29,14 @@ def joined(source: str, target: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
 
 
+def folders_of(files: Iterable[str]) -> set[str]:
+    """Every folder that holds one of `files`, at any depth."""
+    folders: set[str] = set()
+    while files := {path.rpartition("/")[0] for path in files} - folders - {""}:
+        folders.update(files)
+    return folders
+
+
 class Resolver:
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = {}
@@ -58,6 +66,12 @@ class Resolver:
             self._settled[target] = fits[0] if fits else None
             return fits
         return _fitting(named, wanted, fold(source[: source.rfind("/") + 1]), target)
+
+    def shortest_name(self, source: str, path: str) -> str:
+        """The shortest target by which a link in `source` reaches `path` and nothing else."""
+        parts = path.removesuffix(".md").split("/")
+        names = ("/".join(parts[start:]) for start in reversed(range(len(parts))))
+        return next((name for name in names if self.best(source, name) == [path]), path)
 
     def namesakes(self) -> set[str]:
         """The files that share their name with another."""

@@ -5,11 +5,13 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from linkgraph.anchors import github_slug
 from linkgraph.graph import LinkGraph
 from linkgraph.resolve import name_key
 
 _NOISE = re.compile(r"[^\w\n+#]+|_")
 _DIGITS = re.compile(r"\d+")
+_MAX_COMPARISONS = 5_000  # of an anchor with a heading, in one run; after that, hints go without a suggestion
 _SHORTEST_WITH_TYPO = 5  # below this, one letter makes another word
 
 
@@ -66,10 +68,17 @@ def _one_slip(one: str, other: str) -> bool:
     return a[1:] == b[1:] or a[1:] == b or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
 
 
+def _as_anchor(heading: str) -> str:
+    """A heading without the characters that would end a link."""
+    return " ".join(re.sub(r"[#|^\[\]\\]", " ", heading).split())
+
+
 class Suggestions:
     def __init__(self, graph: LinkGraph) -> None:
         self._graph = graph
         self._known: dict[str, tuple[str, str] | None] = {}
+        self._slugs: dict[str, dict[str, str]] = {}
+        self._comparisons = _MAX_COMPARISONS
 
     def for_target(self, target: str) -> tuple[str, str] | None:
         """The likely file, and the reason: "name", "alias" or "title"."""
@@ -77,6 +86,30 @@ class Suggestions:
         if name not in self._known:
             self._known[name] = self._search(name)
         return self._known[name]
+
+    def for_slug(self, path: str, anchor: str) -> str | None:
+        """The heading that GitHub would scroll to. It numbers the slugs of repeated headings."""
+        if path not in self._slugs:
+            slugs = self._slugs[path] = {}
+            seen: dict[str, int] = {}
+            for _, text, _ in self._graph.page(path).headings:
+                slug = github_slug(text)
+                seen[slug] = repeats = seen.get(slug, -1) + 1
+                slugs[f"{slug}-{repeats}" if repeats else slug] = _as_anchor(text)
+        return self._slugs[path].get(anchor.lower())
+
+    def for_anchor(self, path: str, anchor: str) -> str | None:
+        """The heading or block id of a page that is most like `anchor`."""
+        from difflib import get_close_matches
+
+        page = self._graph.page(path)
+        self._comparisons -= len(page.blocks) + len(page.headings)
+        if self._comparisons < 0:
+            return None
+        places = [f"^{name}" for name, _ in page.blocks] + [_as_anchor(text) for _, text, _ in page.headings]
+        by_key = {place[:80].lower(): place for place in places if place.startswith("^") == anchor.startswith("^")}
+        close = get_close_matches(anchor.rpartition("#")[2][:80].lower(), by_key, 1)
+        return by_key[close[0]] if close else None
 
     def _search(self, name: str) -> tuple[str, str] | None:
         if path := self._files.same(name):

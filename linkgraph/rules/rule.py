@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
+    from linkgraph.graph import Edge
     from linkgraph.rules.scope import Scope
 
 Severity = Literal["error", "warning", "note"]
@@ -25,6 +26,12 @@ class Problem(NamedTuple):
     hint: str
     subject: str = ""
     severity: Severity | None = None
+
+
+def link_problem(edge: "Edge", predicate: str, hint: str) -> Problem:
+    """A problem with a link. Its message is the link followed by `predicate`."""
+    link = edge.link
+    return Problem(edge.source, link.line, link.column, f"{link} {predicate}", hint, link.destination)
 
 
 class Finding(NamedTuple):

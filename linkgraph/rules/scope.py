@@ -7,22 +7,22 @@ from typing import NamedTuple
 from linkgraph.contracts import MAX_PAGES
 from linkgraph.graph import Edge, LinkGraph
 from linkgraph.page import Flaw, FlawKind, Page, has_links, is_page
-from linkgraph.resolve import is_relative, joined
+from linkgraph.resolve import is_relative, joined, name_key
 from linkgraph.suggest import Suggestions
 
 
 class State(NamedTuple):
     """The vault at one moment.
 
-    `read` gives a page's text. `exists` says whether the enclosing repository has a file or folder at a path that is
+    `exists` says whether the enclosing repository has a file or folder at a path that is
     relative to the vault and may start with `..`; it gives None where that cannot be known. `sources` gives the paths
     of the files in the code repository, or None if there is none.
     """
 
     graph: LinkGraph
-    read: Callable[[str], str]
     exists: Callable[[str], bool | None] = lambda path: None
     sources: Callable[[], Collection[str] | None] = lambda: None
+    unreadable_folders: Mapping[str, str] = {}
 
 
 class Past(NamedTuple):
@@ -89,6 +89,26 @@ class Scope:
     def failures(self) -> list[Failure]:
         dead = (edge for edge in self.edges if edge.resolved is None or edge.anchor_ok is False)
         return [failure for edge in dead if (failure := self._diagnose(edge))]
+
+    @cached_property
+    def diverted(self) -> list[tuple[Edge, str]]:
+        """Links whose page was renamed and that now reach a namesake, each with the new path of that page."""
+        if self.past is None or not self.past.renames:
+            return []
+        before, renames = self.past.state.graph, self.past.renames
+        names = set(map(name_key, renames))
+        found = []
+        for edge in self.edges:
+            source = self._old_names.get(edge.source, edge.source)
+            if edge.resolved and name_key(edge.link.target) in names and source in before.paths:
+                meant = renames.get(before.resolver.resolve(source, edge.link.target) or "", edge.resolved)
+                if meant != edge.resolved and edge.link.target in self._old_targets(source):
+                    found.append((edge, meant))
+        return found
+
+    def _old_targets(self, source: str) -> Iterator[str]:
+        assert self.past
+        return (link.target for link in self.past.state.graph.page(source).links)
 
     def _diagnose(self, edge: Edge) -> Failure | None:
         """None for a link that Obsidian cannot follow, but that does name a file or folder of the repository."""

@@ -58,6 +58,11 @@ class PageCache:
 
         return LinkGraph(snapshot.files, page, lambda path: record(path)[0])
 
+    def parse(self, snapshot: Snapshot) -> None:
+        """Parse every page that is not known yet, all at once, which can use several processes."""
+        keys = ((_key(snapshot, path), path) for path in snapshot.files if has_links(path))
+        self._parse(snapshot, {key: path for key, path in keys if key not in self._records})
+
     def save(self) -> None:
         if self._unsaved:
             spare = [key for key in self._records if key not in self._in_use][-_SPARE_RECORDS:]

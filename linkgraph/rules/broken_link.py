@@ -1,0 +1,41 @@
+"""A link or anchor worked before this change and no longer does.
+
+The change is what you staged (`--staged`), what differs from where you left a branch (`--since`), or else what
+differs from HEAD. The finding is in the page that holds the link, even if you did not touch that page.
+
+After a rename, `vault lint --fix` rewrites the links, and `vault mv` does both at once. After a deletion or a
+reworded heading, change the link. If a renamed page's link now reaches another page of its old name, this is a warning.
+"""
+
+from collections.abc import Iterator
+
+from linkgraph.rules.missing_anchor import anchor_hint
+from linkgraph.rules.rule import Problem, Rule, link_problem
+from linkgraph.rules.scope import Failure, Scope
+
+_FIX = "vault lint --fix"
+
+
+def check(scope: Scope) -> Iterator[Problem]:
+    for failure in scope.failures:
+        if failure.was is not None:
+            cause, hint = _explain(scope, failure)
+            yield link_problem(failure.edge, f"no longer resolves: this change {cause}", hint)
+    for edge, meant in scope.diverted:
+        problem = link_problem(edge, f"now leads to {edge.resolved}, but its page is now {meant}", _FIX)
+        yield problem._replace(severity="warning")
+
+
+def _explain(scope: Scope, failure: Failure) -> tuple[str, str]:
+    assert failure.was and failure.was.resolved and scope.past
+    edge, old = failure.edge, failure.was.resolved
+    if old in scope.past.renames and scope.past.renames[old] != edge.resolved:
+        return f"renames it to {scope.past.renames[old]}", _FIX
+    if edge.resolved is not None:
+        return f"removes that {edge.link.anchor_kind} from {edge.resolved}", anchor_hint(scope, edge)
+    if failure.was.source != edge.source and (old in scope.graph.paths or scope.state.exists(old)):
+        return f"moves this page away from {old}", _FIX
+    return f"removes {old}", "point the link elsewhere, remove it, or restore the file"
+
+
+RULE = Rule("broken-link", __doc__, check, plain="error", wiki="error")

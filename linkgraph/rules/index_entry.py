@@ -1,0 +1,38 @@
+"""`index.md` does not list a page, or lists it with no summary.
+
+The index is where people and agents start, so it has a line for every page: `- [[auth]]: how requests are signed in`.
+`vault index` adds the missing pages and keeps what you wrote.
+"""
+
+from collections.abc import Iterator
+
+from linkgraph.rules.rule import Problem, Rule, link_problem
+from linkgraph.rules.scope import Scope
+from linkgraph.wiki import INDEX, is_entry_point
+
+
+def check(scope: Scope) -> Iterator[Problem]:
+    graph = scope.graph
+    if INDEX not in graph.paths:
+        yield Problem(INDEX, 1, 1, "the wiki has no index", "run `vault index`", "missing")
+        return
+    if graph.page(INDEX).opaque:
+        return
+    edges = graph.links(INDEX)
+    listed = {edge.resolved for edge in edges}
+    for path in scope.pages:
+        if path not in listed and not is_entry_point(path):
+            yield Problem(path, 1, 1, f"{INDEX} does not list this page", "run `vault index`")
+    if INDEX in scope.pages:
+        bare = set(graph.page(INDEX).bare_lines)
+        summarised = {edge.resolved for edge in edges if edge.link.line not in bare}
+        for edge in edges:
+            if edge.resolved not in summarised and _is_entry(edge.resolved) and edge.link.place == "body":
+                yield link_problem(edge, "has no summary", "say on the same line what the page is about")
+
+
+def _is_entry(path: str | None) -> bool:
+    return path is not None and path.endswith(".md") and not is_entry_point(path)
+
+
+RULE = Rule("index-entry", __doc__, check, plain="off", wiki="warning")

@@ -1,0 +1,40 @@
+"""`log.md` has an entry of the wrong form, lost an entry, or is due for compaction.
+
+The log has one `## [SHA7] what happened` entry for each pass over the code, where `SHA7` is the source commit. It is
+append-only: add a new entry rather than change an old one. Once it passes 150 KB, `vault index` compacts the oldest
+entries, whose full text stays in git.
+"""
+
+from collections.abc import Iterator
+
+from linkgraph.page import Page
+from linkgraph.rules.rule import Problem, Rule
+from linkgraph.rules.scope import Scope
+from linkgraph.wiki import COMPACTED_HEADING, LOG, LOG_COMPACT_BYTES, LOG_ENTRY
+
+
+def check(scope: Scope) -> Iterator[Problem]:
+    if (log := scope.pages.get(LOG)) is None or log.opaque:
+        return
+    for level, text, line in log.headings:
+        if level == 2 and not LOG_ENTRY.match(text) and not text.startswith(COMPACTED_HEADING):
+            yield Problem(LOG, line, 1, "this entry names no commit", "write it as `## [SHA7] what happened`", text)
+    if log.size > LOG_COMPACT_BYTES:
+        yield Problem(LOG, 1, 1, f"the log has grown to {log.size:,} bytes", "compact it with `vault index`", "size")
+    before = scope.past.state if scope.past else None
+    if before and LOG in before.graph.paths and (old := before.graph.page(LOG)).size <= LOG_COMPACT_BYTES:
+        lost = sorted(_entries(old) - _entries(log))
+        if lost and not _compacted_since(old, log):
+            message = f"this change removes or rewords the entry `{lost[0]}`"
+            yield Problem(LOG, 1, 1, message, "restore it, and append a new entry instead", "lost")
+
+
+def _entries(log: Page) -> set[str]:
+    return {text for level, text, _ in log.headings if level == 2 and LOG_ENTRY.match(text)}
+
+
+def _compacted_since(old: Page, new: Page) -> bool:
+    return new.size < old.size and any(text.startswith(COMPACTED_HEADING) for _, text, _ in new.headings)
+
+
+RULE = Rule("log-entry", __doc__, check, plain="off", wiki="warning")

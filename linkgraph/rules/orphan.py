@@ -1,0 +1,20 @@
+"""No other page links to this one, so readers find it only by searching.
+
+Link to it from a related page. `index.md`, `log.md`, `README.md`, `AGENTS.md` and `CLAUDE.md` at the top of the vault
+need no link.
+"""
+
+from collections.abc import Iterator
+
+from linkgraph.rules.rule import Problem, Rule
+from linkgraph.rules.scope import Scope
+from linkgraph.wiki import is_entry_point
+
+
+def check(scope: Scope) -> Iterator[Problem]:
+    for path in scope.graph.unlinked(scope.pages):
+        if not is_entry_point(path):
+            yield Problem(path, 1, 1, "no page links here", "link to it from a related page")
+
+
+RULE = Rule("orphan", __doc__, check, plain="note", wiki="note")

@@ -1,0 +1,21 @@
+"""The wiki has more pages than its server takes.
+
+A plain server takes 400, and `vault sync` holds back the surplus. Merge pages, or list some under `unpublished` in
+`.vault.toml`. If you publish to a hub, which takes 100,000, set `max-pages` there.
+"""
+
+from collections.abc import Iterator
+
+from linkgraph.rules.rule import Problem, Rule
+from linkgraph.rules.scope import Scope
+from linkgraph.wiki import INDEX
+
+
+def check(scope: Scope) -> Iterator[Problem]:
+    pages = scope.graph.pages
+    if len(pages) > scope.page_limit and (count := sum(map(scope.published, pages))) > scope.page_limit:
+        message = f"the vault has {count:,} pages, and the server takes {scope.page_limit:,}"
+        yield Problem(INDEX, 1, 1, message, "merge pages, or if you publish to a hub, raise `max-pages` in .vault.toml")
+
+
+RULE = Rule("page-count", __doc__, check, plain="off", wiki="error")

@@ -1,0 +1,29 @@
+"""A wiki page does not say which source files it describes.
+
+Without that, nothing can tell when the code has outgrown the page. Start the page with:
+
+```yaml
+---
+files:
+  - src/auth.py
+---
+```
+
+Write `files: []` on a page that is about no particular file. The index, the log and `docs/` need none.
+"""
+
+from collections.abc import Iterator
+
+from linkgraph.rules.rule import Problem, Rule
+from linkgraph.rules.scope import Scope
+from linkgraph.wiki import declares_sources, is_topic
+
+
+def check(scope: Scope) -> Iterator[Problem]:
+    unparsed = {path for path, _ in scope.flaws("invalid-yaml")}
+    for path, page in scope.pages.items():
+        if is_topic(path) and not declares_sources(page) and not page.opaque and path not in unparsed:
+            yield Problem(path, 1, 1, "the page cites no source", "list the files it describes under `files:`")
+
+
+RULE = Rule("page-sources", __doc__, check, plain="off", wiki="warning")

@@ -1,0 +1,25 @@
+"""A wiki page does not open with one `# Title`.
+
+A page has one topic, and its first heading names it. Use `##` and deeper for sections. A second `#` heading is often
+a second topic, which deserves its own page.
+"""
+
+from collections.abc import Iterator
+
+from linkgraph.rules.rule import Problem, Rule
+from linkgraph.rules.scope import Scope
+from linkgraph.wiki import is_entry_point
+
+
+def check(scope: Scope) -> Iterator[Problem]:
+    for path, page in scope.pages.items():
+        if page.opaque or is_entry_point(path):
+            continue
+        if not page.headings or page.headings[0][0] != 1:
+            message = "the page does not open with a title"
+            yield Problem(path, page.body_line, 1, message, "put `# Title` right after the frontmatter")
+        for _, _, line in [heading for heading in page.headings if heading[0] == 1][1:]:
+            yield Problem(path, line, 1, "the page has a second title", "make it `##`, or a page of its own", "second")
+
+
+RULE = Rule("page-title", __doc__, check, plain="off", wiki="warning")

@@ -1,0 +1,33 @@
+"""A link names a page that is not written yet.
+
+In Obsidian that is a way to mark a page worth writing, so it is only a note. It is a warning when it looks like a
+mistake: the name is a page's alias or title, which Obsidian does not resolve, or is nearly a page's name.
+
+Write the page, or link to the existing one. To show an alias, write `[[Potato|Spud]]`.
+"""
+
+from collections.abc import Iterator
+
+from linkgraph.rules.missing_attachment import names_attachment
+from linkgraph.rules.rule import Problem, Rule, link_problem
+from linkgraph.rules.scope import Scope
+
+
+def check(scope: Scope) -> Iterator[Problem]:
+    for edge, outside, was in scope.failures:
+        if edge.resolved or was or outside or names_attachment(edge.link):
+            continue
+        if (suggestion := scope.suggestions.for_target(edge.link.target)) is None:
+            yield link_problem(edge, "is not written yet", "write the page, or leave the link to mark it as wanted")
+            continue
+        path, reason = suggestion
+        name = scope.graph.resolver.shortest_name(edge.source, path)
+        if reason == "name":
+            problem = link_problem(edge, "matches no page", f"did you mean [[{name}]]?")
+        else:
+            message = f"matches only the {reason} of {path}, and links resolve by file name"
+            problem = link_problem(edge, message, f"did you mean [[{name}|{edge.link.target}]]?")
+        yield problem._replace(severity="warning")
+
+
+RULE = Rule("wanted-page", __doc__, check, plain="note", wiki="note")
