@@ -1,0 +1,1 @@
+"""One-way publishing of pages: the protocol, the planner, the client and the hub."""

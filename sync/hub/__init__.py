@@ -1,0 +1,1 @@
+"""The project's own server: a store of revisions, and the API in front of it."""

@@ -1,0 +1,81 @@
+"""Who may read or write a project. Only a token's hash is stored."""
+
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from linkgraph.errors import GroundvaultError
+from sync.hub.schema import projects, tokens
+from sync.hub.store import PROJECT_NAME, Store
+from sync.protocol import digest
+
+Scope = Literal["read", "write"]
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What one token allows. Writing includes reading."""
+
+    id: int
+    project: str
+    scope: Scope
+    label: str
+    created: int
+    revoked: int | None
+
+
+_GRANTS = select(tokens.c["id", "project", "scope", "label", "created", "revoked"]).order_by(tokens.c.id)
+_LIVE_GRANT = _GRANTS.where(tokens.c.digest == bindparam("digest"), tokens.c.revoked.is_(None))
+
+
+def ensure_project(store: Store, name: str) -> None:
+    if not PROJECT_NAME.fullmatch(name):
+        raise GroundvaultError(
+            f"{name!r} cannot name a project",
+            "Use up to 100 letters, digits, dots, dashes and underscores, starting with a letter or digit.",
+        )
+    if store.project(name) is None:
+        with suppress(IntegrityError), store.engine.begin() as connection:  # another process may get there first
+            connection.execute(insert(projects).values(name=name, public=False))
+
+
+def add_token(store: Store, project: str, scope: Scope = "write", label: str = "") -> str:
+    """Make a token, and the project if it is new. The token cannot be shown again."""
+    ensure_project(store, project)
+    token = f"gv_{secrets.token_urlsafe(32)}"
+    values = {"project": project, "digest": _digest(token), "scope": scope, "label": label, "created": int(time.time())}
+    with store.engine.begin() as connection:
+        connection.execute(insert(tokens), values)
+    return token
+
+
+def authenticate(store: Store, token: str) -> Grant | None:
+    """The grant behind a token; None if it is unknown or revoked."""
+    return next((Grant(*row) for row in store.rows(_LIVE_GRANT, digest=_digest(token))), None)
+
+
+def grants(store: Store, project: str | None = None) -> list[Grant]:
+    return [Grant(*row) for row in store.rows(_GRANTS.where(tokens.c.project == project) if project else _GRANTS)]
+
+
+def revoke(store: Store, id_or_token: str) -> Grant:
+    """Revoke by the id in `grants`, or by the token itself, which is all that the finder of a leak has."""
+    grant = next((grant for grant in grants(store) if str(grant.id) == id_or_token), None)
+    grant = grant or authenticate(store, id_or_token)
+    if grant is None:
+        raise GroundvaultError("the hub has no such token", "`vault hub token list` shows the ids.")
+    with store.engine.begin() as connection:
+        connection.execute(
+            update(tokens).where(tokens.c.id == grant.id).values(revoked=grant.revoked or int(time.time()))
+        )
+    return grant
+
+
+def _digest(token: str) -> str:
+    # A token is 256 random bits, so a fast hash with no salt is enough.
+    return digest(token.encode(errors="replace"))

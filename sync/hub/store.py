@@ -1,0 +1,179 @@
+"""Reading a hub: projects, revisions and what they hold. A revision never changes, so readers need no locks."""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, or_, select, update
+
+from linkgraph.errors import GroundvaultError
+from sync.hub.database import open_database
+from sync.hub.schema import blobs, entries, projects, revisions
+from sync.protocol import Commit, Grounding, encode
+
+Kind = Literal["page", "image", "verdict"]
+
+PROJECT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+_MAX_REVISION = 2**31 - 1
+_NEWEST_FIRST = select(revisions).where(revisions.c.project == bindparam("project")).order_by(revisions.c.number.desc())
+_HEAD = _NEWEST_FIRST.limit(1)
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    public: bool
+
+
+@dataclass(frozen=True)
+class Revision:
+    """One published state. `tag` is random, so it also tells revision 12 from the 12 of a hub that was reset."""
+
+    number: int
+    tag: str
+    created: int
+    origin: str
+    commit: Commit | None
+    grounding: Grounding
+    pages: int
+    uploaded: int
+    deleted: int
+
+
+EMPTY = Revision(0, "0" * 32, 0, "", None, Grounding(), 0, 0, 0)
+
+
+class Store:
+    """The database at `location`, a path or a PostgreSQL URL. Safe to share between threads."""
+
+    def __init__(self, location: str, *, create: bool = True) -> None:
+        self.engine = open_database(location, create=create)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def rows(self, query: Select[Any], **values: object) -> list[Row[Any]]:
+        with self.engine.connect() as connection:
+            return list(connection.execute(query, values))
+
+    def projects(self) -> list[Project]:
+        return [Project(*row) for row in self.rows(select(projects.c.name, projects.c.public).order_by("name"))]
+
+    def project(self, name: str) -> Project | None:
+        query = select(projects.c.name, projects.c.public).where(projects.c.name == name)
+        return next((Project(*row) for row in self.rows(query)), None) if PROJECT_NAME.fullmatch(name) else None
+
+    def require(self, name: str) -> None:
+        if self.project(name) is None:
+            raise GroundvaultError(f"the hub has no project named {name}", "`vault hub projects` lists them.")
+
+    def head(self, project: str) -> Revision:
+        """The newest revision; EMPTY before the first."""
+        with self.engine.connect() as connection:
+            return read_head(connection, project)
+
+    def revision(self, project: str, number: int) -> Revision | None:
+        if not 0 < number <= _MAX_REVISION:
+            return None
+        rows = self.rows(_NEWEST_FIRST.where(revisions.c.number == number), project=project)
+        return _revision(rows[0]) if rows else None
+
+    def revisions(self, project: str, limit: int | None = None) -> list[Revision]:
+        """Newest first."""
+        return [_revision(row) for row in self.rows(_NEWEST_FIRST.limit(limit), project=project)]
+
+    def listing(self, project: str, number: int) -> dict[Kind, dict[str, str]]:
+        """Path to sha256, for each kind of thing that a revision holds."""
+        found: dict[Kind, dict[str, str]] = {"page": {}, "image": {}, "verdict": {}}
+        for kind, path, sha in self.rows(_LISTING, project=project, number=number):
+            found[kind][path] = sha
+        return found
+
+    def content(self, project: str, sha: str) -> bytes:
+        """The bytes behind a hash from `listing` or `history`."""
+        rows = self.rows(select(blobs.c.content).where(blobs.c.project == project, blobs.c.hash == sha))
+        if not rows:
+            raise KeyError(sha)
+        return bytes(rows[0].content)
+
+    def contents(self, project: str, number: int, kind: Kind = "page") -> Iterator[tuple[str, bytes]]:
+        """Every path of one kind with its bytes, streamed from a single query."""
+        query = (
+            select(entries.c.path, blobs.c.content)
+            .join_from(entries, blobs, and_(blobs.c.project == entries.c.project, blobs.c.hash == entries.c.hash))
+            .where(_IN_REVISION, entries.c.kind == kind)
+            .execution_options(yield_per=100)
+        )
+        with self.engine.connect() as connection:
+            for path, content in connection.execute(query, {"project": project, "number": number}):
+                yield path, bytes(content)
+
+    def verdicts(self, project: str, number: int) -> dict[str, dict[str, Any]]:
+        """Freshness by page, as the publisher sent it. It is as untrusted as the pages are."""
+        return {path: json.loads(content) for path, content in self.contents(project, number, "verdict")}
+
+    def history(self, project: str, path: str) -> list[tuple[Revision, str | None]]:
+        """Each revision that changed a page, newest first, with the page's hash there; None where it was deleted."""
+        if "\0" in path:
+            return []
+        of_page = and_(entries.c.project == project, entries.c.kind == "page", entries.c.path == path)
+        changed = or_(revisions.c.number == entries.c.since, revisions.c.number == entries.c.until)
+        query = _NEWEST_FIRST.add_columns(entries.c.since, entries.c.hash).join(entries, and_(of_page, changed))
+        changes: dict[Revision, str | None] = {}
+        for row in self.rows(query, project=project):
+            revision = _revision(row)
+            changes[revision] = row.hash if row.since == row.number else changes.get(revision)
+        return list(changes.items())
+
+    def is_superseded(self, project: str, commit: str) -> bool:
+        """Whether this commit was first published before the current one was."""
+        current = self.head(project).commit
+        if current is None:
+            return False
+        query = (
+            select(revisions.c.commit_id, func.min(revisions.c.number))
+            .where(revisions.c.project == project, revisions.c.commit_id.in_([commit, current.id]))
+            .group_by(revisions.c.commit_id)
+        )
+        first = {row[0]: row[1] for row in self.rows(query)}
+        return commit in first and first[commit] < first[current.id]
+
+    def progress(self, project: str) -> tuple[dict[str, Any], int] | None:
+        """The last `wiki-progress` frame, and when it came."""
+        query = select(projects.c.progress, projects.c.progress_at).where(projects.c.name == project)
+        return next(((json.loads(frame), at) for frame, at in self.rows(query) if frame), None)
+
+    def set_progress(self, project: str, frame: dict[str, Any]) -> None:
+        self._update(project, progress=encode(frame), progress_at=int(time.time()))
+
+    def set_public(self, project: str, public: bool) -> None:
+        self.require(project)
+        self._update(project, public=public)
+
+    def _update(self, project: str, **values: object) -> None:
+        with self.engine.begin() as connection:
+            connection.execute(update(projects).where(projects.c.name == project).values(**values))
+
+
+_IN_REVISION: ColumnElement[bool] = and_(
+    entries.c.project == bindparam("project"),
+    entries.c.since <= bindparam("number"),
+    or_(entries.c.until.is_(None), entries.c.until > bindparam("number")),
+)
+_LISTING = select(entries.c.kind, entries.c.path, entries.c.hash).where(_IN_REVISION)
+
+
+def read_head(connection: Connection, project: str) -> Revision:
+    row = connection.execute(_HEAD, {"project": project}).first()
+    return _revision(row) if row else EMPTY
+
+
+def _revision(row: Row[Any]) -> Revision:
+    commit = Commit(row.commit_id, row.commit_time) if row.commit_id else None
+    grounding = Grounding(row.grounded_at_sha, row.repo_full_name)
+    return Revision(
+        row.number, row.tag, row.created, row.origin, commit, grounding, row.pages, row.uploaded, row.deleted
+    )
