@@ -1,0 +1,1 @@
+STAMP_KEY = "grounded"
