@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from linkgraph.page import Page
+from vault.freshness.stamps import STAMP_KEY
 from vault.search.plain import plain_text
 from vault.search.words import terms
 
@@ -21,8 +22,12 @@ class Document:
     title: str
     names: list[str]  # the file's name, the title and the aliases
     headings: list[tuple[int, str, int]]  # as in `Page`
+    body_line: int
     rows: list[Row]  # the body, then the properties
     terms: list[str]  # of each row
+
+    def is_property(self, row: int) -> bool:
+        return self.rows[row][0] < self.body_line
 
     def is_heading(self, row: int) -> bool:
         line, _, heading = self.rows[row]
@@ -35,23 +40,33 @@ def page_title(path: str, page: Page) -> str:
 
 def read_document(path: str, page: Page, text: str) -> Document:
     title = page_title(path, page)
-    names = [_stem(path), title, *page.strings("aliases"), *page.strings("alias")]
+    names = list(dict.fromkeys([_stem(path), title, *page.strings("aliases"), *page.strings("alias")]))
     starts = [line for _, _, line in page.headings]
+    body = "\n".join(text.split("\n")[page.body_line - 1 :])
+    lines = [*enumerate(plain_text(body).split("\n"), page.body_line), *_property_lines(page)]
     rows = [
-        (line, piece, bisect_right(starts, line) - 1)
-        for line, content in _lines(page, text)
+        (line, piece.strip(), bisect_right(starts, line) - 1)
+        for line, content in lines
         for piece in _ROW.findall(" ".join(content.split()))
     ]
-    return Document(title, names, list(page.headings), rows, [terms(piece) for _, piece, _ in rows])
+    return Document(title, names, list(page.headings), page.body_line, rows, [terms(piece) for _, piece, _ in rows])
 
 
-def _lines(page: Page, text: str) -> Iterator[tuple[int, str]]:
-    body = "\n".join(text.split("\n")[page.body_line - 1 :])
-    yield from enumerate(plain_text(body).split("\n"), page.body_line)
+def _property_lines(page: Page) -> Iterator[tuple[int, str]]:
+    seen: set[str] = set()  # YAML's aliases can repeat a long value thousands of times
     for key, value in page.properties.items():
-        items = [item for item in (value if isinstance(value, list) else [value]) if item and isinstance(item, str)]
-        if items:
-            yield page.property_lines.get(key, 1), plain_text(", ".join(items))
+        if key != STAMP_KEY:
+            new = [item for item in dict.fromkeys(_strings(value)) if item not in seen]
+            seen.update(new)
+            yield page.property_lines.get(key, 1), ", ".join(map(plain_text, new))
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+    elif value and isinstance(value, str):
+        yield value
 
 
 def _stem(path: str) -> str:

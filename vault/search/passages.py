@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from math import log2
+from math import inf, log2
 
 from vault.search.document import Document
 from vault.search.query import Query, Word
@@ -45,17 +45,26 @@ def _best_row(document: Document, query: Query) -> int:
     rows = [f" {row} " for row in document.terms]
     names = [f" {terms(' '.join(document.names))} "]
     if all(_rows_with(word, names) for word in query.words):
-        # The whole page is the answer, so show how it starts.
-        second = next((line for level, _, line in document.headings if level > 1), None)
-        rows = [row if second is None or document.rows[at][0] < second else "" for at, row in enumerate(rows)]
+        rows = rows[: _introduction(document)]  # the whole page is the answer, so show how it starts
     scores: dict[int, float] = {}
     for word in query.words:
         found, exact = _rows_with(word, rows), word[0].needle
+        rarity = 1 / log2(len(found) + 2)
         for at in found:
-            rarity = 1 / log2(len(found) + 1)
             scores[at] = scores.get(at, 0) + 1 + rarity / 2 + (exact in rows[at]) / 10
     phrase = query.phrase.needle
-    return max(scores, default=0, key=lambda at: (scores[at] + (phrase in rows[at]) + document.is_heading(at) / 2, -at))
+
+    def merit(at: int) -> tuple[float, int]:
+        return scores[at] + (phrase in rows[at]) + (document.is_heading(at) - document.is_property(at)) / 2, -at
+
+    return max(scores, default=0, key=merit)
+
+
+def _introduction(document: Document) -> int:
+    """How many rows stand above the first subheading."""
+    end = next((line for level, _, line in document.headings if level > 1), inf)
+    outside = (at for at, (line, _, _) in enumerate(document.rows) if not document.body_line <= line < end)
+    return next(outside, len(document.rows))
 
 
 def _rows_with(word: Word, rows: list[str]) -> set[int]:
@@ -63,13 +72,14 @@ def _rows_with(word: Word, rows: list[str]) -> set[int]:
 
 
 def _snippet(document: Document, row: int) -> str:
-    line, snippet, heading = document.rows[row]
+    _, snippet, heading = document.rows[row]
     separator = " · " if document.is_heading(row) else " "
-    for next_line, text, next_heading in document.rows[row + 1 : row + 10]:
-        if len(snippet) >= _ENOUGH_CHARS or next_heading != heading or next_line < line:
+    for at in range(row + 1, len(document.rows)):
+        _, text, under = document.rows[at]
+        if len(snippet) >= _ENOUGH_CHARS or under != heading or document.is_property(at):
             break
-        snippet, separator = snippet.rstrip() + separator + text, " "
-    return snippet.rstrip()
+        snippet, separator = snippet + separator + text, " "
+    return snippet
 
 
 def _matches(snippet: str, query: Query) -> tuple[Span, ...]:

@@ -27,7 +27,7 @@ _MARKUP = re.compile(
       | </?(?:b|code|em|font|i|kbd|mark|small|span|strong|su[bp]|u)(?:[ ][^<>\n]{0,1000}+)?>
       | (?<![^ \n])\^[A-Za-z0-9-]{1,100}+$                      # a block id
       | (?<![ ])(?:\*{1,3}|==|~~)|(?:\*{1,3}+|==|~~)(?![ ])
-      | (?<!\w)_(?P<emphasis>[^\W_][^_\n]{0,200}+)_(?!\w)
+      | (?<!(?a:\w))_(?P<emphasis>[^\W_][^_\n]{0,200}+)_(?!(?a:\w))
     )
     """,
     re.MULTILINE | re.VERBOSE,

@@ -38,7 +38,7 @@ class Query:
     phrase: Phrase  # all of the words, in order
     name: str  # `bare`, to compare with a page's names
 
-    def expression(self, operator: str = "AND") -> str:
+    def expression(self, operator: str) -> str:
         return f" {operator} ".join(f"({' OR '.join(form.expression for form in word)})" for word in self.words)
 
 

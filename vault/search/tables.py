@@ -4,6 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from vault.search.document import Document
@@ -22,14 +23,8 @@ _SCHEMA = (
     f"PRAGMA user_version = {_VERSION}",
 )
 _RANKED = """
-    SELECT pages.id, path FROM words CROSS JOIN pages ON pages.id = words.rowid WHERE words MATCH :words
-    ORDER BY
-        instr(bare_names, :name) > 0 DESC,
-        pages.id IN (SELECT rowid FROM words WHERE words MATCH :in_names) DESC,
-        pages.id IN (SELECT rowid FROM words WHERE words MATCH :in_heading) DESC,
-        bm25(words, 12, 4, 2, 1) * (1 + 0.5 * (pages.id IN (SELECT rowid FROM words WHERE words MATCH :phrase))),
-        path
-    LIMIT :limit
+    SELECT pages.id, path FROM words CROSS JOIN pages ON pages.id = words.rowid WHERE words MATCH ?
+    ORDER BY instr(bare_names, ?) > 0 DESC, bm25(words, 12, 4, 2, 1), path LIMIT ?
 """
 
 
@@ -83,15 +78,17 @@ def add(database: sqlite3.Connection, path: str, content_id: str, document: Docu
 
 
 def ranked(database: sqlite3.Connection, query: Query, limit: int, loose: bool) -> Iterator[tuple[str, Document]]:
-    parameters = {
-        "words": query.expression("OR" if loose else "AND"),
-        "name": f" {query.name} ",
-        "in_names": f"names: ({query.expression()})",
-        "in_heading": f"headings: {query.phrase.expression}",
-        "phrase": query.phrase.expression,
-        "limit": limit,
-    }
-    for row, path in database.execute(_RANKED, parameters).fetchall():
+    """Pages with the words in a name, then those with them in a heading, then the rest."""
+    anywhere = query.expression("OR" if loose else "AND")
+    if len(query.words) > 1:
+        anywhere += f" OR {query.phrase.expression}"  # finds no more pages, but adds to the score
+    # A first letter is in nearly every page. It fills the limit from the first tier, so few pages are scored.
+    tiers = (f"names: ({query.expression('AND')})", f"headings: {query.phrase.expression}")
+    found: dict[int, bytes] = {}
+    for expression in (*(f"{tier} AND ({anywhere})" for tier in tiers), anywhere):
+        if len(found) < limit:
+            found.update(database.execute(_RANKED, [expression, f" {query.name} ", limit]))
+    for row, path in islice(found.items(), limit):
         (packed,) = database.execute("SELECT packed FROM documents WHERE id = ?", [row]).fetchone()
         yield _unpack_path(path), Document(**json.loads(zlib.decompress(packed)))
 
