@@ -14,6 +14,11 @@ def heading_key(text: str) -> str:
     return " ".join(fold(text).translate(_AS_SPACE).split())
 
 
+def as_anchor(heading: str) -> str:
+    """A heading without the characters that would end a link."""
+    return " ".join(re.sub(r"[#|^\[\]\\]", " ", heading).split())
+
+
 def github_slug(text: str) -> str:
     return re.sub(r"[^\w\- ]", "", re.sub(r"\]\([^()]*\)", "", text).lower()).replace(" ", "-")
 

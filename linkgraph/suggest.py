@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from linkgraph.anchors import github_slug
+from linkgraph.anchors import as_anchor, github_slug
 from linkgraph.graph import LinkGraph
 from linkgraph.resolve import name_key
 
@@ -68,11 +68,6 @@ def _one_slip(one: str, other: str) -> bool:
     return a[1:] == b[1:] or a[1:] == b or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
 
 
-def _as_anchor(heading: str) -> str:
-    """A heading without the characters that would end a link."""
-    return " ".join(re.sub(r"[#|^\[\]\\]", " ", heading).split())
-
-
 class Suggestions:
     def __init__(self, graph: LinkGraph) -> None:
         self._graph = graph
@@ -95,7 +90,7 @@ class Suggestions:
             for _, text, _ in self._graph.page(path).headings:
                 slug = github_slug(text)
                 seen[slug] = repeats = seen.get(slug, -1) + 1
-                slugs[f"{slug}-{repeats}" if repeats else slug] = _as_anchor(text)
+                slugs[f"{slug}-{repeats}" if repeats else slug] = as_anchor(text)
         return self._slugs[path].get(anchor.lower())
 
     def for_anchor(self, path: str, anchor: str) -> str | None:
@@ -106,7 +101,7 @@ class Suggestions:
         self._comparisons -= len(page.blocks) + len(page.headings)
         if self._comparisons < 0:
             return None
-        places = [f"^{name}" for name, _ in page.blocks] + [_as_anchor(text) for _, text, _ in page.headings]
+        places = [f"^{name}" for name, _ in page.blocks] + [as_anchor(text) for _, text, _ in page.headings]
         by_key = {place[:80].lower(): place for place in places if place.startswith("^") == anchor.startswith("^")}
         close = get_close_matches(anchor.rpartition("#")[2][:80].lower(), by_key, 1)
         return by_key[close[0]] if close else None

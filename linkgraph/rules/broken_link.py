@@ -21,7 +21,7 @@ def check(scope: Scope) -> Iterator[Problem]:
         if failure.was is not None:
             cause, hint = _explain(scope, failure)
             yield link_problem(failure.edge, f"no longer resolves: this change {cause}", hint)
-    for edge, meant in scope.diverted:
+    for edge, _, meant in scope.diverted:
         problem = link_problem(edge, f"now leads to {edge.resolved}, but its page is now {meant}", _FIX)
         yield problem._replace(severity="warning")
 

@@ -91,8 +91,8 @@ class Scope:
         return [failure for edge in dead if (failure := self._diagnose(edge))]
 
     @cached_property
-    def diverted(self) -> list[tuple[Edge, str]]:
-        """Links whose page was renamed and that now reach a namesake, each with the new path of that page."""
+    def diverted(self) -> list[tuple[Edge, Edge, str]]:
+        """Links that a rename turned to a namesake: each as it is, as it was, and the present path of its page."""
         if self.past is None or not self.past.renames:
             return []
         before, renames = self.past.state.graph, self.past.renames
@@ -101,14 +101,11 @@ class Scope:
         for edge in self.edges:
             source = self._old_names.get(edge.source, edge.source)
             if edge.resolved and name_key(edge.link.target) in names and source in before.paths:
-                meant = renames.get(before.resolver.resolve(source, edge.link.target) or "", edge.resolved)
-                if meant != edge.resolved and edge.link.target in self._old_targets(source):
-                    found.append((edge, meant))
+                was = before.follow(source, edge.link)
+                meant = renames.get(was.resolved or "", edge.resolved)
+                if meant != edge.resolved and any(old.target == edge.link.target for old in before.page(source).links):
+                    found.append((edge, was, meant))
         return found
-
-    def _old_targets(self, source: str) -> Iterator[str]:
-        assert self.past
-        return (link.target for link in self.past.state.graph.page(source).links)
 
     def _diagnose(self, edge: Edge) -> Failure | None:
         """None for a link that Obsidian cannot follow, but that does name a file or folder of the repository."""

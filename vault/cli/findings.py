@@ -31,7 +31,8 @@ def as_annotation(finding: Finding, prefix: str) -> str:
     """A GitHub Actions workflow command. `prefix` is the vault's path in the repository."""
     file = _command_text(prefix + finding.path).replace(":", "%3A").replace(",", "%2C")
     place = f"file={file},line={finding.line},col={finding.column},title={finding.rule}"
-    return f"::{_GITHUB_LEVELS[finding.severity]} {place}::{_command_text(finding.message)}%0Afix: {_command_text(finding.hint)}"
+    message = f"{_command_text(finding.message)}%0Afix: {_command_text(finding.hint)}"
+    return f"::{_GITHUB_LEVELS[finding.severity]} {place}::{message}"
 
 
 def _command_text(text: str) -> str:

@@ -83,9 +83,9 @@ def _is_chosen(path: str, chosen: tuple[str, ...]) -> bool:
 def _fix(args: Namespace, location: Location, chosen: tuple[str, ...]) -> None:
     from vault.freshness.fix import fix_vault
 
-    fixed = fix_vault(location, lambda path: _is_chosen(path, chosen), args.since, given_source(args))
-    for path in fixed:
-        tell(f"fixed {path}")
+    fixed = dict(fix_vault(location, lambda path: _is_chosen(path, chosen), args.since, given_source(args)))
+    for path, refusal in fixed.items():
+        tell(f"not fixed: {refusal.message}" if refusal else f"fixed {path}")
     if fixed and args.staged:
         tell("the fixes are in the work tree: stage them with `git add`")
 

@@ -17,7 +17,7 @@ from vault.core.worktree import worktree_snapshot
 
 
 class Version(NamedTuple):
-    """`exists` and `sources` are those of `linkgraph.rules.scope.State`. `diff_args` name this version to `git diff`."""
+    """`exists` and `sources` are those of the rules' `State`. `diff_args` name this version to `git diff`."""
 
     snapshot: Snapshot
     exists: Callable[[str], bool | None]

@@ -1,0 +1,27 @@
+# `always_run`, because a commit that only deletes or renames a page gives the framework no file name to match.
+- id: vault-lint
+  name: vault lint
+  description: Refuse a commit that brings new errors to the wiki.
+  entry: groundvault lint --staged
+  language: python
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-merge-commit]
+
+- id: vault-lint-all
+  name: vault lint (whole vault)
+  description: For CI, where nothing is staged. Run it with `--hook-stage manual`.
+  entry: groundvault lint
+  language: python
+  always_run: true
+  pass_filenames: false
+  stages: [manual]
+
+- id: vault-stale
+  name: vault stale
+  description: Refuse a commit that outgrows a wiki page and does not update it.
+  entry: groundvault stale --staged
+  language: python
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit]

@@ -1,0 +1,49 @@
+"""`vault lint --fix`: follow renamed pages in links, then renamed source and moved lines in citations."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from linkgraph.errors import Refusal
+from linkgraph.mending import mend_links
+from linkgraph.rewrite import rewritten
+from vault.core.config import load_config
+from vault.core.files import write_page
+from vault.core.lint import Linter, head_version
+from vault.core.location import Location
+from vault.core.pages import load_graph
+from vault.core.renames import past_renames
+from vault.core.source import find_source
+from vault.core.versions import commit_version, worktree_version
+from vault.core.worktree import worktree_snapshot
+from vault.freshness.repairs import repair_citations
+
+
+def fix_vault(
+    location: Location, chosen: Callable[[str], bool], since: str | None, source: Path | None
+) -> Iterator[tuple[str, Refusal | None]]:
+    """Mend the `chosen` pages in the work tree. Gives each page as it is written, or with the reason why it is not."""
+    config = load_config(location)
+    ignored = config.ignored()
+    now = worktree_version(location, source=source)
+    if since is None:
+        before = head_version(location, source)
+    else:
+        before = commit_version(location, location.require_repository().fork_point(since), source)
+    scope = Linter(location, (), config._replace(rules={})).scope(now, lambda: before)
+    for path, changes in mend_links(scope, lambda: past_renames(location)).items():
+        if chosen(path) and not ignored(path):
+            try:
+                content = rewritten(path, now.snapshot.read(path), scope.graph.page(path).links, changes)
+            except Refusal as refusal:
+                yield path, refusal
+            else:
+                write_page(location.root, path, content)
+                yield path, None
+
+    if repository := find_source(location, source):
+        snapshot = worktree_snapshot(location)
+        graph = load_graph(location, snapshot)
+        pages = [path for path in graph.pages if chosen(path) and not ignored(path)]
+        for path, content in repair_citations(location, snapshot, graph, repository, pages).items():
+            write_page(location.root, path, content)
+            yield path, None
