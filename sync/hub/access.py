@@ -29,7 +29,7 @@ class Grant:
     revoked: int | None
 
 
-_GRANTS = select(tokens.c["id", "project", "scope", "label", "created", "revoked"]).order_by(tokens.c.id)
+_GRANTS = select(*tokens.c["id", "project", "scope", "label", "created", "revoked"]).order_by(tokens.c.id)
 _LIVE_GRANT = _GRANTS.where(tokens.c.digest == bindparam("digest"), tokens.c.revoked.is_(None))
 
 

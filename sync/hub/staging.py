@@ -17,7 +17,7 @@ _ROW_BYTES = 1_000  # what each change weighs beyond its content, so that empty 
 _OPEN = select(batches).where(batches.c.project == bindparam("owner")).order_by(batches.c.touched.desc())
 _THIS_BATCH = and_(batches.c.project == bindparam("owner"), batches.c.id == bindparam("batch_id"))
 _ITS_ROWS = and_(staged.c.project == bindparam("owner"), staged.c.batch == bindparam("batch_id"))
-_STAGED = select(staged.c["kind", "path", "hash"]).where(_ITS_ROWS).order_by(staged.c.part)
+_STAGED = select(*staged.c["kind", "path", "hash"]).where(_ITS_ROWS).order_by(staged.c.part)
 _ADVANCE = update(batches).where(_THIS_BATCH)
 _FORGET = (delete(staged).where(_ITS_ROWS), delete(batches).where(_THIS_BATCH))
 _FREE_BLOBS = delete(blobs).where(

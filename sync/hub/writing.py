@@ -24,7 +24,7 @@ _NUMBER = select(revisions.c.number).where(
 )
 _STORED = select(blobs.c.hash).where(blobs.c.project == bindparam("owner"), blobs.c.hash.in_(bindparam("hashes")))
 _IS_CURRENT = and_(entries.c.project == bindparam("owner"), entries.c.until.is_(None))
-_CURRENT = select(entries.c["kind", "path", "hash"]).where(_IS_CURRENT)
+_CURRENT = select(*entries.c["kind", "path", "hash"]).where(_IS_CURRENT)
 _CURRENT_AT = _CURRENT.where(entries.c.kind.in_(["page", "image", "verdict"]), entries.c.path.in_(bindparam("paths")))
 _RETIRE = update(entries).where(_IS_CURRENT, entries.c.kind == bindparam("of_kind"), entries.c.path == bindparam("at"))
 

@@ -80,7 +80,9 @@ def _fits(parts: list[str], names: list[str]) -> bool:
         if part == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
-            reached = {at + 1 for at in reached if at < len(names) and (names[at] == part or fnmatchcase(names[at], part))}
+            reached = {
+                at + 1 for at in reached if at < len(names) and (names[at] == part or fnmatchcase(names[at], part))
+            }
         if not reached:
             return False
     return parts[-1] != "**" or min(reached) < len(names)

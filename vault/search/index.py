@@ -17,7 +17,7 @@ from vault.core.snapshot import Snapshot, memory_snapshot
 from vault.search import tables
 from vault.search.document import read_document
 from vault.search.passages import Passage, best_passage
-from vault.search.query import parse_query
+from vault.search.query import Query, parse_query
 
 Result = TypeVar("Result")
 
@@ -50,17 +50,18 @@ class SearchIndex:
             self._snapshot, self._graph, self._wanted, self._checked_at = snapshot, graph, wanted, None
             self._recovering(lambda database: None)
 
-    def search(self, query: str, limit: int = 20, *, loose: bool = False) -> list[Passage]:
-        """The best passage of each of the best pages. With `loose`, a page need not have all of the words."""
-        parsed = parse_query(query, loose=loose)
+    def search(self, query: str, limit: int = 20) -> list[Passage]:
+        """The best passage of each of the best pages. If no page has all of the words, some of them will do."""
+        whole, partial = parse_query(query), parse_query(query, partial=True)
+        return self._find(whole, limit) or (self._find(partial, limit) if len(partial.words) > 1 else [])
+
+    def _find(self, query: Query, limit: int) -> list[Passage]:
         with self._lock:
             limit = min(limit, len(self._wanted))
-            if not parsed.words or limit < 1:
+            if not query.words or limit < 1:
                 return []
             return self._recovering(
-                lambda database: [
-                    best_passage(*found, parsed) for found in tables.ranked(database, parsed, limit, loose)
-                ]
+                lambda database: [best_passage(*found, query) for found in tables.ranked(database, query, limit)]
             )
 
     def close(self) -> None:

@@ -23,6 +23,7 @@ class Passage:
     line: int
     snippet: str
     matches: tuple[Span, ...]
+    partial: bool = False  # the page has only some of the words
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The snippet in stretches, each with whether it is a match."""
@@ -33,12 +34,12 @@ class Passage:
 
 def best_passage(path: str, document: Document, query: Query) -> Passage:
     if not document.rows:
-        return Passage(path, document.title, None, 1, "", ())
+        return Passage(path, document.title, None, 1, "", (), query.partial)
     row = _best_row(document, query)
     line, _, heading = document.rows[row]
     snippet = _snippet(document, row)
     written = document.headings[heading][1] if heading >= 0 else None
-    return Passage(path, document.title, written, line, snippet, _matches(snippet, query))
+    return Passage(path, document.title, written, line, snippet, _matches(snippet, query), query.partial)
 
 
 def _best_row(document: Document, query: Query) -> int:

@@ -2,14 +2,19 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from vault.search.words import bare, query_words, terms
 
 MAX_QUERY_CHARS = 200
-MAX_QUERY_WORDS = 16
+MAX_QUERY_WORDS = 32
 # English endings, so that "links" and "syncing" find "link" and "synced". What is left is matched as a prefix.
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|ies|es|y)$|(?<=[a-z]{2}[a-rt-z])s$")
+_QUOTED = re.compile(r'["“「]([^"”」]*)["”」]')
+# The frame of an English question. A page need not have these, though one with the very phrase still ranks higher.
+_ASKING = "how|what|when|where|which|who|why"
+_FILLER = re.compile(f"{_ASKING}|an?|are|can|do|does|for|i|in|is|it|my|of|on|should|the|to|we|with")
+_QUESTION = re.compile(rf"(?i)^\s*(?:{_ASKING}) (?:happens )?(.{{4,}}?)(?: works?)?[ ?]*$")
 
 
 @dataclass(frozen=True)
@@ -37,24 +42,27 @@ class Query:
     words: tuple[Word, ...]
     phrase: Phrase  # all of the words, in order
     name: str  # `bare`, to compare with a page's names
+    partial: bool  # a page need not have all of the words
 
     def expression(self, operator: str) -> str:
         return f" {operator} ".join(f"({' OR '.join(form.expression for form in word)})" for word in self.words)
 
 
-def parse_query(text: str, *, loose: bool = False) -> Query:
-    """With `loose`, text with no spaces counts as the pairs of characters in it, since its words are not known."""
+def parse_query(text: str, *, partial: bool = False) -> Query:
+    """With `partial`, text with no spaces counts as the pairs of characters in it, since its words are not known."""
     text = text[:MAX_QUERY_CHARS]
-    found = list(islice(query_words(text), MAX_QUERY_WORDS))
+    quoted = [(Phrase(tuple(found)),) for inside in _QUOTED.findall(text) if (found := terms(inside).split())]
+    found_words = list(query_words(_QUOTED.sub(" ", _QUESTION.sub(r"\1", text))))
     words: list[Word] = []
-    for number, (parts, unspaced) in enumerate(found, 1):
+    for number, (parts, unspaced) in enumerate(found_words, 1):
+        last = number == len(found_words)  # it may be half typed
         if unspaced:
-            words += [(Phrase(run),) for run in (pairwise(parts) if loose and parts[1:] else [tuple(parts)])]
-        else:
-            words.append(_forms(parts, last=number == len(found)))
+            words += [(Phrase(run),) for run in (pairwise(parts) if partial and parts[1:] else [tuple(parts)])]
+        elif last or not _FILLER.fullmatch(parts[0]):
+            words.append(_forms(parts, last))
     typed = terms(text).split()
     phrase = Phrase((*typed[:-1], _stem(typed[-1])), True) if typed else Phrase(())
-    return Query(tuple(dict.fromkeys(words)), phrase, bare(text))
+    return Query(tuple(dict.fromkeys(quoted + words))[:MAX_QUERY_WORDS], phrase, bare(text), partial)
 
 
 def _forms(word_terms: list[str], last: bool) -> Word:

@@ -77,11 +77,12 @@ def add(database: sqlite3.Connection, path: str, content_id: str, document: Docu
     )
 
 
-def ranked(database: sqlite3.Connection, query: Query, limit: int, loose: bool) -> Iterator[tuple[str, Document]]:
+def ranked(database: sqlite3.Connection, query: Query, limit: int) -> Iterator[tuple[str, Document]]:
     """Pages with the words in a name, then those with them in a heading, then the rest."""
-    anywhere = query.expression("OR" if loose else "AND")
-    if len(query.words) > 1:
-        anywhere += f" OR {query.phrase.expression}"  # finds no more pages, but adds to the score
+    anywhere = query.expression("OR" if query.partial else "AND")
+    if len(query.phrase.terms) > 1:
+        # The very phrase adds to a page's score. Its last word is a prefix, so alone it would find too much.
+        anywhere += f" OR ({query.phrase.expression} AND {query.expression('AND')})"
     # A first letter is in nearly every page. It fills the limit from the first tier, so few pages are scored.
     tiers = (f"names: ({query.expression('AND')})", f"headings: {query.phrase.expression}")
     found: dict[int, bytes] = {}

@@ -1,0 +1,1 @@
+"""The wiki as tools for a coding agent, over the Model Context Protocol."""

@@ -1,0 +1,42 @@
+"""Where things are in a site. An address is a path from the site's root, and every link between two is relative."""
+
+import hashlib
+import os
+import posixpath
+import re
+from urllib.parse import quote
+
+from vault.web.attachments import MEDIA_TYPES
+
+HOME = "index.html"
+OWN = "_/"  # all that is not a page
+STATIC = "_/static/"
+FILES = "_/files/"
+
+_UNDERSCORES = re.compile(r"_+/")
+
+
+def page_address(path: str) -> str:
+    """A top folder that is named only with underscores gains one, so that no page is under `OWN`."""
+    return "_" * bool(_UNDERSCORES.match(path)) + path.removesuffix(".md") + ".html"
+
+
+def file_address(path: str) -> str:
+    """A type that a browser might run becomes text, even on a host that goes by the suffix alone.
+
+    The name differs from the attachment's own, so an export inside the vault makes no link ambiguous.
+    """
+    stem, suffix = posixpath.splitext(posixpath.basename(path))
+    if suffix.lower() not in MEDIA_TYPES:
+        stem, suffix = stem + suffix, ".txt"
+    name = re.sub(r"[^A-Za-z0-9]+", "-", stem).strip("-")[:60] or "file"
+    return f"{FILES}{name}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:10]}{suffix.lower()}"
+
+
+def root_from(address: str) -> str:
+    """The way from a document back to the site's root."""
+    return "../" * address.count("/") or "./"
+
+
+def url(root: str, address: str, fragment: str | None = None) -> str:
+    return root + quote(address, errors="replace") + (f"#{quote(fragment)}" if fragment else "")

@@ -1,0 +1,133 @@
+"""The linter's parser, with the syntax that matters only to a reader: callouts, tasks, highlights and tags."""
+
+import re
+from functools import cache
+from statistics import fmean
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+
+from linkgraph.body import Lines, read_body
+from linkgraph.limits import Budget
+from linkgraph.metered import metered
+from linkgraph.syntax import obsidian_markdown
+
+_CALLOUT = re.compile(r"\[!([^\]\n|]{1,50})(?:\|[^\]\n]{0,200})?\]([-+]?)[ \t]*(.*)\n?")
+_TASK = re.compile(r"\[([^\[\]\n])\](?:[ \t]+|$)")
+_TAG = re.compile(r"(?<!\S)#(?!\d+(?![\w/-]))[\w/-]+")
+_SOURCE_LABEL = re.compile(r"\[@([\w.-]{1,100})\]")
+_NOT_QUOTE_MARKS = re.compile(r"(\n[ >]*)?[^\n]*")
+
+
+def parse_body(text: str, body_line: int, budget: Budget) -> list[Token]:
+    """The tokens of a page, less its frontmatter and comments. Their lines are the page's. Raises `TooComplex`."""
+    lines = Lines(text.replace("\0", "\ufffd"))
+    first = min(body_line - 1, len(lines.lines))
+    edges = read_body(lines, first, budget).comment_edges if "%%" in text else []
+    pieces, position = ["\n" * first], lines.starts[first]
+    for opening, closing in zip(edges[::2], [*edges[1::2], len(text)], strict=False):
+        pieces += lines.text[position:opening], _NOT_QUOTE_MARKS.sub(r"\1", lines.text[opening:closing])
+        position = closing + len("%%")
+    return reader_markdown().parse("".join([*pieces, lines.text[position:]]), {"budget": budget})
+
+
+@cache
+def reader_markdown() -> MarkdownIt:
+    md = obsidian_markdown().enable("strikethrough").use(footnote_plugin).use(gfm_autolink_plugin)
+    md.normalizeLink = lambda url: url  # type: ignore[method-assign]  # the resolver takes it as it is written
+    md.inline.ruler.push("highlight", _highlight_mark)
+    md.inline.ruler.push("tag", _tag)
+    md.inline.ruler.push("source_label", _source_label)
+    md.core.ruler.after("block", "callouts", _callouts)
+    md.core.ruler.after("callouts", "tasks", _tasks)
+    md.core.ruler.after("footnote_tail", "lines_and_highlights", _lines_and_highlights)
+    return metered(md)
+
+
+def _highlight_mark(state: StateInline, silent: bool) -> bool:
+    if not state.src.startswith("==", state.pos, state.posMax):
+        return False
+    if not silent:
+        before, after = state.src[state.pos - 1 : state.pos], state.src[state.pos + 2 : state.pos + 3]
+        token = state.push("highlight_mark", "mark", 0)
+        token.meta = {"opens": bool(after.strip(" \n=")), "closes": bool(before.strip(" \n="))}
+    state.pos += 2
+    return True
+
+
+def _tag(state: StateInline, silent: bool) -> bool:
+    return _take(state, silent, "tag", _TAG)
+
+
+def _source_label(state: StateInline, silent: bool) -> bool:
+    """`[@id]`, by which some wikis refer to an entry of `sources:`."""
+    return not silent and _take(state, silent, "source_label", _SOURCE_LABEL)
+
+
+def _take(state: StateInline, silent: bool, kind: str, pattern: re.Pattern[str]) -> bool:
+    match = pattern.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    if not silent:
+        state.push(kind, "", 0).content = match[0]
+    state.pos = match.end()
+    return True
+
+
+def _callouts(state: StateCore) -> None:
+    """A quote that opens with `[!kind] Title` becomes `callout_open`, the title, `callout_body`, `callout_close`."""
+    tokens: list[Token] = []
+    quotes: list[Token] = []
+    for index, token in enumerate(state.tokens):
+        tokens.append(token)
+        if token.type == "blockquote_close" and (opener := quotes.pop()).type == "callout_open":
+            token.type, token.meta = "callout_close", opener.meta
+        elif token.type == "blockquote_open":
+            quotes.append(token)
+            if (text := _first_text(state.tokens, index)) and (match := _CALLOUT.match(text.content)):
+                token.type, token.meta = "callout_open", {"kind": match[1].strip().lower(), "fold": match[2]}
+                title = match[3] or match[1].strip().capitalize()
+                tokens.append(Token("inline", "", 0, content=title, children=[], level=text.level))
+                tokens.append(Token("callout_body", "", 0, meta=token.meta, level=text.level))
+                text.content = text.content[match.end() :]
+    state.tokens = tokens
+
+
+def _tasks(state: StateCore) -> None:
+    """As in Obsidian, any character between the brackets marks a task as done."""
+    for index, token in enumerate(state.tokens):
+        text = _first_text(state.tokens, index) if token.type == "list_item_open" else None
+        if text and (match := _TASK.match(text.content)):
+            token.attrJoin("class", "task")
+            text.content = text.content[match.end() :]
+            text.children = [Token("checkbox", "", 0, content=match[1])]
+
+
+def _first_text(tokens: list[Token], opener: int) -> Token | None:
+    return tokens[opener + 2] if tokens[opener + 1].type == "paragraph_open" else None
+
+
+def _lines_and_highlights(state: StateCore) -> None:
+    for block in state.tokens:
+        keep_lines = "\n" in block.content and block.type == "inline" and not _is_wrapped(block.content)
+        opened = None
+        for token in block.children or ():
+            if token.type == "softbreak" and keep_lines:
+                token.type = "hardbreak"
+            elif token.type == "highlight_mark":
+                if opened and token.meta["closes"]:
+                    opened.type, opened.nesting, token.type, token.nesting = "mark_open", 1, "mark_close", -1
+                    opened = None
+                elif token.meta["opens"]:
+                    opened = token
+
+
+def _is_wrapped(paragraph: str) -> bool:
+    """Obsidian breaks a line wherever the source does. Prose that was wrapped at a column would come out ragged."""
+    lines = paragraph.split("\n")
+    lengths = [len(line) for line in lines[:-1]]
+    return fmean(lengths) >= 55 and max(lengths) <= 130 and not all(line.startswith("**") for line in lines)
