@@ -1,0 +1,74 @@
+"""Replay a repository's history, and count the pages that each commit flags against those that its authors edited.
+
+usage: python benchmarks/replay.py REPOSITORY WIKI_FOLDER [REPOSITORY WIKI_FOLDER]...
+
+A commit is relevant if it changes a file that the wiki cited just before it. The last 100 are replayed, merges aside.
+Each page is judged as it was before the commit, with the parent as its baseline.
+"""
+
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from vault.core.git import fields
+from vault.core.location import Location, location_at
+from vault.core.pages import PageCache
+from vault.core.snapshot import commit_snapshot
+from vault.core.sourcetree import source_tree
+from vault.freshness.coverage import cited_files
+from vault.freshness.judge import Judge
+from vault.freshness.listing import Listing
+from vault.freshness.memo import Memo
+
+COMMITS = 100
+
+
+class Counts(NamedTuple):
+    overlap: int
+    flagged: int
+    edited: int
+    kept: int
+
+
+def replay(location: Location) -> Iterator[Counts]:
+    repository, prefix = location.require_repository(), location.prefix
+    cache, memo = PageCache(), Memo()
+    for line in repository.run("rev-list", "--no-merges", "--parents", "HEAD").decode().splitlines():
+        commit, _, parent = line.partition(" ")
+        if not parent:
+            continue
+        changed = set(fields(repository.run("diff", "--name-only", "-z", "--no-renames", parent, commit)))
+        code = {path for path in changed if not path.startswith(prefix)}
+        snapshot = commit_snapshot(location, parent)
+        graph = cache.graph(snapshot)
+        cited = cited_files(graph, Listing(repository.tree_entries(parent))) if code else {}
+        if overlap := [page for page, files in cited.items() if not code.isdisjoint(files)]:
+            judge = Judge(location, snapshot, graph, source_tree(repository, commit), head=None, memo=memo)
+            flagged = {page for page, verdict in judge.verdicts(overlap, since=parent).items() if verdict.drifted}
+            edited = {page for page in overlap if prefix + page in changed}
+            yield Counts(len(overlap), len(flagged), len(edited), len(edited & flagged))
+
+
+def row(name: str, counts: list[Counts]) -> str:
+    overlap, flagged, edited, kept = map(sum, zip(Counts(0, 0, 0, 0), *counts, strict=True))
+    shares = flagged / max(overlap, 1), kept / max(edited, 1)
+    return f"| {name} | {len(counts)} | {overlap:,} | {flagged:,} ({shares[0]:.0%}) | {edited} | {kept} ({shares[1]:.0%}) |"
+
+
+def main(arguments: list[str]) -> None:
+    if not arguments or len(arguments) % 2:
+        sys.exit(__doc__)
+    print("| wiki | commits | flagged by file overlap | `broken` or `stale` | edited by the authors | of those, kept |")
+    print("|---|---|---|---|---|---|")
+    everything: list[Counts] = []
+    for root, folder in zip(arguments[::2], arguments[1::2], strict=True):
+        counts = list(islice(replay(location_at(Path(root, folder))), COMMITS))
+        everything += counts
+        print(row(f"{Path(root).resolve().name} (`{folder}`)", counts), flush=True)
+    print(row("together", everything))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,47 @@
+"""Answers that are costly to work out, kept between runs. A key holds the id of every content that its answer rests on."""
+
+import os
+from collections.abc import Callable, Hashable
+from itertools import islice
+from typing import Any, TypeVar, cast
+
+import linkgraph
+from vault.core.cachefile import CacheFile
+from vault.core.location import Location
+
+Answer = TypeVar("Answer")
+
+_SPARE_ANSWERS = 20_000  # kept beyond those in use
+
+
+class Memo:
+    """Keys and answers are built-in types. With no location it lives in memory alone."""
+
+    def __init__(self, location: Location | None = None) -> None:
+        self._file = CacheFile(location.state_dir / "freshness.cache" if location else None, _code_version())
+        self._older: dict[Hashable, Any] = self._file.load()
+        self._used: dict[Hashable, Any] = {}
+        self._unsaved = False
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._used or key in self._older
+
+    def __call__(self, key: Hashable, work: Callable[[], Answer]) -> Answer:
+        if key not in self._used:
+            if key in self._older:
+                self._used[key] = self._older.pop(key)
+            else:
+                self._used[key] = work()
+                self._unsaved = True
+        return cast(Answer, self._used[key])
+
+    def save(self) -> None:
+        if self._unsaved:
+            self._file.save(self._used | dict(islice(self._older.items(), _SPARE_ANSWERS)))
+            self._unsaved = False
+
+
+def _code_version() -> str:
+    folders = (os.path.dirname(__file__), linkgraph.__path__[0])
+    files = sorted(entry.path for folder in folders for entry in os.scandir(folder) if entry.name.endswith(".py"))
+    return " ".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in map(os.stat, files))

@@ -1,0 +1,69 @@
+"""The names of code that a page mentions."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from linkgraph.limits import Budget, TooComplex
+
+Font = Literal["code", "example", "prose"]
+
+_CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3}+)(.{1,500}?)(?<!`)\1(?!`)", re.DOTALL)
+_CHAIN = re.compile(r"(?<!\w)[^\W\d]\w{0,99}+(?:(?:::|\.|#|->|\(\)\.)[^\W\d]\w{0,99}+)*")
+_WORD = re.compile(r"\w+")
+_PATH = re.compile(
+    r"(?<![\w./@-])[\w.@-]*+/[\w./@*-]*+|(?<![\w.-])[\w.-]+\.(?:[cm]?[jt]sx?|py|rs|go|rb|java|[ch]p*|cs|md)\b(?!\()"
+)
+_LINK = re.compile(r"\[\[[^\[\]\n]{0,500}+\]\]|\]\([^()\n]{0,500}+\)|https?://\S+")
+_CODE_LIKE = re.compile(r"[a-z\d][A-Z]|[^\W_]_[^\W_]")
+
+
+class Mention(NamedTuple):
+    name: str
+    owner: str  # `Cart` in `Cart.add`; empty if the name stands alone
+    line: int
+    font: Font
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether a name could not be a word of a sentence."""
+    return _CODE_LIKE.search(name) is not None
+
+
+def find_mentions(text: str, body_line: int) -> list[Mention]:
+    """The first mention of each name in each font, in the order of the page."""
+    from linkgraph.inline import link_parser
+
+    md = link_parser()
+    body = "\n".join(text.split("\n")[body_line - 1 :])
+    try:
+        tokens = md.block.parse(body, md, {"budget": Budget()}, []) or []
+    except TooComplex:
+        return []
+    first: dict[tuple[str, str, Font], Mention] = {}
+    for token in tokens:
+        if token.map and token.type in ("inline", "fence"):
+            start = body_line + token.map[0] + (token.type == "fence")
+            for line, piece, font in _pieces(token.content, start, token.type == "fence"):
+                for name, owner in _names(piece):
+                    if font != "prose" or is_distinctive(name):
+                        first.setdefault((name, owner, font), Mention(name, owner, line, font))
+    return list(first.values())
+
+
+def _pieces(content: str, line: int, fenced: bool) -> Iterator[tuple[int, str, Font]]:
+    if fenced:
+        yield from ((number, text, "example") for number, text in enumerate(content.split("\n"), line))
+        return
+    position, number = 0, line
+    for span in _CODE_SPAN.finditer(content):
+        number += content.count("\n", position, span.start())
+        position = span.start()
+        yield number, span[2], "code"
+    yield from ((number, _LINK.sub(" ", text), "prose") for number, text in enumerate(content.split("\n"), line))
+
+
+def _names(text: str) -> Iterator[tuple[str, str]]:
+    for chain in _CHAIN.finditer(_PATH.sub(" ", text) if "/" in text or "." in text else text):
+        parts = _WORD.findall(chain[0])
+        yield from zip(parts, ["", *parts], strict=False)
