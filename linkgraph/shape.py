@@ -51,7 +51,9 @@ def clusters(network: "nx.DiGraph[str]") -> list[list[str]]:
     paths = sorted(path for path in network if not is_entry_point(path))
     # Louvain iterates over sets, and the order of a set of strings differs from run to run.
     numbers = {path: number for number, path in enumerate(paths)}
-    ties = nx.Graph(sorted((numbers[a], numbers[b]) for a, b in network.edges if a in numbers and b in numbers))
+    ties: nx.Graph[int] = nx.Graph(
+        sorted((numbers[a], numbers[b]) for a, b in network.edges if a in numbers and b in numbers)
+    )
     groups = [
         [paths[number] for number in sorted(group, key=lambda number: (-len(group.intersection(ties[number])), number))]
         for group in nx.community.louvain_communities(ties, seed=0)

@@ -43,7 +43,7 @@ def check_descent(edition: Edition, client: Client, hub: HubState) -> None:
         descends = head.time >= published.time and not client.is_superseded(head.id)
     if not descends:
         raise Refusal(
-            f"{client.name} holds commit {published.id[:7]}, and this vault does not descend from it (non-fast-forward)",
+            f"{client.name} holds commit {published.id[:7]}, which this vault does not descend from (non-fast-forward)",
             "Pull that commit first, or replace it with --force. The hub keeps every revision.",
         )
 

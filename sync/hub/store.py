@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Executable, and_, bindparam, func, or_, select, update
 
 from linkgraph.errors import GroundvaultError
 from sync.hub.database import open_database
@@ -55,7 +55,7 @@ class Store:
     def close(self) -> None:
         self.engine.dispose()
 
-    def rows(self, query: Select[Any], **values: object) -> list[Row[Any]]:
+    def rows(self, query: Executable, **values: object) -> list[Any]:
         with self.engine.connect() as connection:
             return list(connection.execute(query, values))
 
@@ -171,7 +171,7 @@ def read_head(connection: Connection, project: str) -> Revision:
     return _revision(row) if row else EMPTY
 
 
-def _revision(row: Row[Any]) -> Revision:
+def _revision(row: Any) -> Revision:
     commit = Commit(row.commit_id, row.commit_time) if row.commit_id else None
     grounding = Grounding(row.grounded_at_sha, row.repo_full_name)
     return Revision(

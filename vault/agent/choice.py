@@ -1,4 +1,4 @@
-"""Which agent runs, and how. It comes from flags, the environment and git config: never from a file that a clone brings."""
+"""Which agent runs, and how: from flags, the environment and git config, and never from a file that a clone brings."""
 
 import os
 import shlex
@@ -53,12 +53,14 @@ class Choice:
     def overridden(self, given: dict[str, Any], folder: Path) -> "Choice":
         """With the values in `given` that are not None. Naming an agent sets aside a command named further down."""
         defaults = {field.name: field.default for field in fields(self)}
-        changes = {
+        changes: dict[str, Any] = {
             name: _parsed(name, str(given[name]).strip(), default, folder)
             for name, default in defaults.items()
             if given.get(name) is not None
         }
-        return replace(self, **({"agent_command": ""} if "agent" in changes else {}) | changes)
+        if "agent" in changes:
+            changes.setdefault("agent_command", "")
+        return replace(self, **changes)
 
 
 def configured_choice(location: Location) -> Choice:

@@ -14,13 +14,12 @@ from typing import TYPE_CHECKING
 from linkgraph.errors import GroundvaultError
 from vault.cli.arguments import add_json, add_source, given_source
 from vault.cli.terminal import count, paint, print_json, printable, tell
+from vault.cli.verdicts import COLOURS
 from vault.core.location import locate
 from vault.freshness.verdict import Verdict
 
 if TYPE_CHECKING:
     from vault.search.passages import Passage
-
-_COLOURS = {"broken": "red", "stale": "red", "touched": "yellow", "unknown": "dim", "fresh": "green"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -65,7 +64,7 @@ def _as_json(passage: "Passage", verdict: Verdict) -> dict[str, object]:
 
 
 def _print(passage: "Passage", verdict: Verdict) -> None:
-    status = f" {paint(f'[{verdict.status}]', _COLOURS[verdict.status])}" if verdict.status in _COLOURS else ""
+    status = f" {paint(f'[{verdict.status}]', COLOURS[verdict.status])}" if verdict.status != "uncited" else ""
     print(f"{paint(f'{passage.path}:{passage.line}', 'cyan')}:{status} {printable(passage.title)}")
     if passage.snippet:
         print("  " + "".join(paint(text, "bold") if match else printable(text) for text, match in passage.pieces()))

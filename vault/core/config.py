@@ -19,7 +19,7 @@ _KEYS = ("version", "preset", "ignore", "unpublished", "source-exclude", "max-pa
 
 class Config(NamedTuple):
     preset: Preset = "plain"
-    rules: Mapping[str, Level] = {}  # noqa: RUF012 - never mutated
+    rules: Mapping[str, Level] = {}
     ignore: tuple[str, ...] = ()
     unpublished: tuple[str, ...] = ()
     source_exclude: tuple[str, ...] = ()  # source paths that agents do not read and no page need cover

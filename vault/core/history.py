@@ -1,6 +1,7 @@
 """Questions to a repository's history. The `git` program answers them: dulwich is hundreds of times slower here."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -47,6 +48,12 @@ def _read_writes(items: Iterator[str]) -> Iterator[Write]:
             paths = [next(items) for _ in range(parents + 1 if parents > 1 or status[0] in "RC" else 1)]
             before = tuple((path, blob) for path, blob in zip(paths, ids[:-1], strict=False) if blob.strip("0"))
             yield Write(commit, paths[-1], ids[-1] if ids[-1].strip("0") else "", before)
+
+
+def churn(repository: Repository, head: str, commits: int) -> dict[str, int]:
+    """How many of the last commits changed each file, the most changed first."""
+    options = ("--format=", "--name-only", "--no-renames", "--no-merges", f"--max-count={commits}")
+    return dict(Counter(filter(None, fields(repository.run(*_LOG, *options, head, "--")))).most_common())
 
 
 def shallow_commits(repository: Repository) -> frozenset[str]:

@@ -123,7 +123,7 @@ def _intact(key: str, data: bytes) -> bool:
 
 
 def _pack(page: Page) -> _Record:
-    plain = (page.size, tuple(map(tuple, page.links)), tuple(map(tuple, page.flaws)), *page[3:])
+    plain: Any = (page.size, tuple(map(tuple, page.links)), tuple(map(tuple, page.flaws)), *page[3:])
     return link_names(page), marshal.dumps(plain)
 
 

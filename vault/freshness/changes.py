@@ -1,5 +1,6 @@
 """What the change between two versions of a file means for a page that cites it. These are the narrowing rules."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +14,6 @@ from vault.freshness.sameness import Difference, difference
 from vault.freshness.sourcefile import SourceFile
 from vault.freshness.verdict import Status
 
-import os
 E = lambda k, d: type(d)(os.environ.get(k, d))
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 _LONG_DEFINITION = E("LONG", 150)  # lines
@@ -31,6 +31,7 @@ class Change(NamedTuple):
     line: int | None = None  # of the page's mention
     old: Lines | None = None
     new: Lines | None = None
+    word: str | None = None  # picks the diff, where no lines do
 
 
 def compare_ranges(old: SourceFile, new: SourceFile, cited: Sequence[Lines]) -> tuple[list[Change], list[Lines]]:
@@ -164,7 +165,7 @@ def _changed_terms(old: SourceFile, new: SourceFile, mentions: Sequence[Mention]
     prose = old.path.lower().endswith((".md", ".mdx", ".rst", ".txt", ".adoc"))
     for item in mentions:
         if item.font == "code" and item.name.encode() in words and (is_distinctive(item.name) or not prose):
-            yield Change("stale", f"changed in a line that holds `{item.name}`", line=item.line)
+            yield Change("stale", f"changed in a line that holds `{item.name}`", line=item.line, word=item.name)
             return
 
 

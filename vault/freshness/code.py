@@ -84,7 +84,11 @@ class Code:
         def look() -> str | None:
             gone = self._old_tree(commit)[0].files.items()
             return next(
-                (old for old, blob in gone if old not in self.tree.entries and self.successor(old, blob, commit) == path),
+                (
+                    old
+                    for old, blob in gone
+                    if old not in self.tree.entries and self.successor(old, blob, commit) == path
+                ),
                 None,
             )
 
@@ -104,7 +108,9 @@ class Code:
         """The file that has gained a definition of this name."""
         name = definition.name.rpartition(".")[2]
         paths = self.holders([name])[name] if name.isidentifier() else []
-        for path in [path for path in paths if path != left.path and suffix_of(path) == suffix_of(left.path)][:_MAX_HOMES]:
+        for path in [path for path in paths if path != left.path and suffix_of(path) == suffix_of(left.path)][
+            :_MAX_HOMES
+        ]:
             blob = self.tree.ids([path])[path]
             before = self.then(commit, path).get(path) if commit else None
             if before != blob and self.file(path, blob).named(definition.name):

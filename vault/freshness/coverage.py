@@ -1,7 +1,7 @@
 """Which pages describe which source, and which source none describes."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Iterable
 
 from linkgraph.graph import LinkGraph
 from linkgraph.wiki import declares_sources
@@ -9,7 +9,9 @@ from vault.freshness.citations import Citation, page_citations
 from vault.freshness.grammars import grammar_of, suffix_of
 from vault.freshness.listing import Listing
 
-_OTHER_CODE = "clj cljs dart elm erl ex exs fs groovy hs jl kt kts lua m ml mm nim php pl r scala sh sql svelte swift vue zig"
+_OTHER_CODE = (
+    "clj cljs dart elm erl ex exs fs groovy hs jl kt kts lua m ml mm nim php pl r scala sh sql svelte swift vue zig"
+)
 _NOT_DESCRIBED = re.compile(
     r"(?:^|/)(?:\.[^/]*|tests?|__tests__|testdata|spec|e2e|fixtures?|benches|benchmarks?|examples?|vendor|third_party"
     r"|node_modules|dist|build|generated|migrations)/|(?:^|/)(?:test_|conftest\.)|[._-](?:tests?|spec|min|d|config|pb)\.\w+$",
@@ -39,12 +41,16 @@ def covering(graph: LinkGraph, listing: Listing, path: str) -> dict[str, list[Ci
     found = {
         page: matching
         for page, citations in _citations(graph, listing).items()
-        if (matching := [item for item in citations if item.path == path or files.intersection(listing.matches(item.path))])
+        if (
+            matching := [
+                item for item in citations if item.path == path or files.intersection(listing.matches(item.path))
+            ]
+        )
     }
     return dict(sorted(found.items(), key=lambda row: min(len(listing.matches(item.path)) for item in row[1])))
 
 
-def uncovered(graph: LinkGraph, listing: Listing, among: Collection[str], excluded: Callable[[str], bool]) -> list[str]:
-    """The code files in `among` that no page cites."""
+def uncovered(graph: LinkGraph, listing: Listing, among: Iterable[str]) -> list[str]:
+    """The files in `among` that no page cites."""
     covered = set().union(*cited_files(graph, listing).values())
-    return [path for path in among if path in listing.files and path not in covered and is_code(path) and not excluded(path)]
+    return [path for path in among if path not in covered]

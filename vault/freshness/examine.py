@@ -1,12 +1,12 @@
 """One citation, from its baseline to now."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from linkgraph.page import is_page
 from vault.core.blobs import MissingBlob
 from vault.freshness.baselines import Baseline
-from vault.freshness.changes import Change, compare_definition, compare_file, compare_ranges, vanished
+from vault.freshness.changes import Change, Elsewhere, compare_definition, compare_file, compare_ranges, vanished
 from vault.freshness.citations import Citation, Lines
 from vault.freshness.code import MAX_COMPARED_BYTES, Code
 from vault.freshness.definitions import Definition
@@ -35,7 +35,7 @@ class Speaker(NamedTuple):
     """A page, as far as narrowing cares."""
 
     id: str
-    mentions: Any  # a function that gives them, since an unchanged file needs none
+    mentions: Callable[[], list[Mention]]  # an unchanged file needs none
 
 
 def examine(code: Code, page: Speaker, citation: Citation, baseline: Baseline) -> Examined:
@@ -70,7 +70,9 @@ def _pairs(code: Code, cited: str, baseline: Baseline) -> tuple[str, list[Pair]]
     old = baseline.files
     if old is None:
         return (cited if code.matches(cited) else code.successor(cited, None, None) or cited), []
-    names = {path: path if path in code.tree.entries else code.successor(path, old[path], baseline.commit) for path in old}
+    names = {
+        path: path if path in code.tree.entries else code.successor(path, old[path], baseline.commit) for path in old
+    }
     if not code.matches(cited):
         cited = _moved(cited, names) or (not old and code.successor(cited, None, None)) or cited
     new = code.now(cited)
@@ -89,7 +91,9 @@ def _moved(cited: str, names: Mapping[str, str | None]) -> str | None:
     """Where a file went, or a folder whose files went together."""
     if cited in names or is_pattern(cited):
         return names.get(cited)
-    folders = {new.removesuffix(old[len(cited) :]) for old, new in names.items() if new and new.endswith(old[len(cited) :])}
+    folders = {
+        new.removesuffix(old[len(cited) :]) for old, new in names.items() if new and new.endswith(old[len(cited) :])
+    }
     return folders.pop() if len(folders) == 1 else None
 
 
@@ -98,7 +102,6 @@ def _compare(
 ) -> tuple[list[Change], list[Lines] | None, list[Mention]]:
     if not pair.old_id:
         return [Change("touched", "is newer than the baseline")], None, []
-    key = "compared", page.id, citation.ranges, citation.definition, *pair
     looked_elsewhere = []
 
     def work() -> tuple[Any, ...]:
@@ -111,16 +114,19 @@ def _compare(
         return list(map(tuple, changes)), places, list(map(tuple, vanished(old, new, page.mentions())))
 
     # An answer that looked at other files holds only while the whole repository stays as it is.
-    if key in code.memo:
+    key: tuple[object, ...] = "compared", page.id, citation.ranges, citation.definition, *pair
+    if key not in code.memo and (*key, commit, code.state) in code.memo:
+        found = code.memo((*key, commit, code.state), work)
+    elif key in code.memo:
         found = code.memo(key, work)
     else:
-        found = code.memo((*key, commit, code.state), work) if (*key, commit, code.state) in code.memo else work()
-        code.memo((*key, commit, code.state) if looked_elsewhere or (*key, commit, code.state) in code.memo else key, lambda: found)
+        found = work()
+        code.memo((*key, commit, code.state) if looked_elsewhere else key, lambda: found)
     return list(map(Change._make, found[0])), found[1], list(map(Mention._make, found[2]))
 
 
 def _changes(
-    code: Code, page: Speaker, citation: Citation, old: SourceFile, new: SourceFile | None, elsewhere: Any
+    code: Code, page: Speaker, citation: Citation, old: SourceFile, new: SourceFile | None, elsewhere: Elsewhere
 ) -> tuple[list[Change], list[Lines] | None]:
     if new is None:
         named = [item for item in page.mentions() if item.font == "code" and item.name in old.by_name]
@@ -141,6 +147,10 @@ def _never_there(code: Code, path: str, name: str) -> list[Change]:
     blob = code.now(path)[path]
     word = name.replace("::", ".").replace("#", ".").rpartition(".")[2].rstrip("?!=")
     file = code.file(path, blob)
-    if not file.grammar or not word.isidentifier() or code.memo(("has", blob, word), lambda: word.encode() in file.words()):
+    if (
+        not file.grammar
+        or not word.isidentifier()
+        or code.memo(("has", blob, word), lambda: word.encode() in file.words())
+    ):
         return []
     return [Change("broken", "is not there", name)]

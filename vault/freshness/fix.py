@@ -1,6 +1,7 @@
 """`vault lint --fix`: follow renamed pages in links, then renamed source and moved lines in citations."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from linkgraph.errors import Refusal
@@ -12,10 +13,11 @@ from vault.core.lint import Linter, head_version
 from vault.core.location import Location
 from vault.core.pages import load_graph
 from vault.core.renames import past_renames
-from vault.core.source import find_source
+from vault.core.sourcetree import source_tree
 from vault.core.versions import commit_version, worktree_version
 from vault.core.worktree import worktree_snapshot
-from vault.freshness.repairs import repair_citations
+from vault.freshness.judge import Judge, source_of
+from vault.freshness.repairs import repaired
 
 
 def fix_vault(
@@ -32,18 +34,25 @@ def fix_vault(
     scope = Linter(location, (), config._replace(rules={})).scope(now, lambda: before)
     for path, changes in mend_links(scope, lambda: past_renames(location)).items():
         if chosen(path) and not ignored(path):
-            try:
-                content = rewritten(path, now.snapshot.read(path), scope.graph.page(path).links, changes)
-            except Refusal as refusal:
-                yield path, refusal
-            else:
-                write_page(location.root, path, content)
-                yield path, None
+            links = scope.graph.page(path).links
+            yield from _written(location, path, partial(rewritten, path, now.snapshot.read(path), links, changes))
 
-    if repository := find_source(location, source):
-        snapshot = worktree_snapshot(location)
-        graph = load_graph(location, snapshot)
-        pages = [path for path in graph.pages if chosen(path) and not ignored(path)]
-        for path, content in repair_citations(location, snapshot, graph, repository, pages).items():
+    snapshot = worktree_snapshot(location)
+    graph = load_graph(location, snapshot)
+    if repository := source_of(location, graph, source):
+        judge = Judge(location, snapshot, graph, source_tree(repository))
+        for path, verdict in judge.verdicts(
+            [path for path in graph.pages if chosen(path) and not ignored(path)]
+        ).items():
+            yield from _written(location, path, partial(repaired, judge, verdict))
+
+
+def _written(location: Location, path: str, mend: Callable[[], bytes | None]) -> Iterator[tuple[str, Refusal | None]]:
+    try:
+        content = mend()
+    except Refusal as refusal:
+        yield path, refusal
+    else:
+        if content is not None:
             write_page(location.root, path, content)
             yield path, None

@@ -10,9 +10,11 @@ from linkgraph.page import Page, decode, is_page
 from linkgraph.wiki import DOCS, declares_sources, is_topic
 from vault.core.git import Repository
 from vault.core.location import Location
+from vault.core.pages import load_graph
 from vault.core.snapshot import Snapshot
-from vault.core.source import find_source
+from vault.core.source import find_source, require_source
 from vault.core.sourcetree import SourceTree, source_tree
+from vault.core.worktree import worktree_snapshot
 from vault.freshness.baselines import Baseline, Baselines
 from vault.freshness.changes import Change
 from vault.freshness.citations import Citation, page_citations, possible_citations
@@ -58,6 +60,7 @@ class Judge:
         memo: Memo | None = None,
     ) -> None:
         self.location, self.snapshot, self.graph = location, snapshot, graph
+        self.fallback = fallback
         self.memo = memo or Memo(location)
         vault = location.repository
         self.inside = bool(tree and vault and tree.repository.common_dir == vault.common_dir)
@@ -66,7 +69,12 @@ class Judge:
         self.baselines = self.code and Baselines(self.code, self.origins, self.inside, fallback)
 
     def verdicts(
-        self, pages: Collection[str] | None = None, *, since: str | None = None, commits: bool = False, diff: bool = False
+        self,
+        pages: Collection[str] | None = None,
+        *,
+        since: str | None = None,
+        commits: bool = False,
+        diff: bool = False,
     ) -> dict[str, Verdict]:
         """`since` is a source commit to use as every page's baseline. `commits` and `diff` add to the evidence."""
         cases = {path: self.cases(path, since) for path in (self.graph.pages if pages is None else pages)}
@@ -87,6 +95,12 @@ class Judge:
             if not citation.entry.doubtful or baseline.files or baseline.differs or self.code.matches(citation.path):
                 cases.append((citation, baseline, examine(self.code, speaker, citation, baseline)))
         return cases
+
+    def require_code(self) -> Code:
+        if self.code is None:
+            require_source(self.location)
+        assert self.code
+        return self.code
 
     def linked_pages(self, path: str) -> dict[str, int]:
         """For a chapter: the pages that it is compiled from, each with the line of its first link."""
@@ -144,6 +158,15 @@ class Judge:
         ]
 
 
+def worktree_judge(location: Location, given: Path | None = None, fork_of: str | None = None) -> Judge:
+    """The vault on disk against the code on disk. Where a page has no baseline, the fork from `fork_of` stands in."""
+    snapshot = worktree_snapshot(location)
+    graph = load_graph(location, snapshot)
+    source = source_of(location, graph, given)
+    fallback = source.fork_point(fork_of) if source and fork_of else None
+    return Judge(location, snapshot, graph, source and source_tree(source), fallback=fallback)
+
+
 def judge_pages(
     location: Location,
     snapshot: Snapshot,
@@ -159,9 +182,11 @@ def _with_lost_names(seen: Examined, gone: set[str]) -> list[tuple[Pair, Change]
     changes = list(seen.changes)
     for pair, mention in seen.missed:
         if mention.name in gone:
-            same = [row for row in changes if row[0] == pair and (row[1].definition or "").split(".")[-1] == mention.name]
+            same = [
+                row for row in changes if row[0] == pair and (row[1].definition or "").split(".")[-1] == mention.name
+            ]
             changes = [row for row in changes if row not in same]
-            lost = Change("broken", "is gone from the repository", mention.name, mention.line)
+            lost = Change("broken", "is gone from the repository", mention.name, mention.line, word=mention.name)
             changes.append((pair, lost._replace(old=same[0][1].old) if same else lost))
     vague = {pair for pair, change in changes if change.definition}
     return [row for row in changes if not (row[0] in vague and row[1].status == "touched" and not row[1].definition)]

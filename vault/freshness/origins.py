@@ -80,7 +80,9 @@ class Origins:
 
     def _former_name(self, path: str) -> str | None:
         gone = sorted(self._committed.keys() - self._snapshot.files.keys())
-        return next((old for old in gone if self._old(self._committed[old]).digest == self.substance(path).digest), None)
+        return next(
+            (old for old in gone if self._old(self._committed[old]).digest == self.substance(path).digest), None
+        )
 
     def _old(self, blob: str) -> Substance:
         try:

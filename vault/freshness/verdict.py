@@ -2,6 +2,8 @@
 
 from typing import Any, Literal, NamedTuple
 
+from vault.core.history import Commit
+
 Status = Literal["broken", "stale", "touched", "unknown", "fresh", "uncited"]
 STATUSES: tuple[Status, ...] = ("broken", "stale", "touched", "unknown", "fresh", "uncited")  # worst first
 DRIFTED: tuple[Status, ...] = ("broken", "stale")
@@ -9,12 +11,6 @@ DRIFTED: tuple[Status, ...] = ("broken", "stale")
 
 def worst(*statuses: Status) -> Status:
     return min(statuses, key=STATUSES.index, default="uncited")
-
-
-class Commit(NamedTuple):
-    id: str
-    date: str
-    subject: str
 
 
 class Evidence(NamedTuple):

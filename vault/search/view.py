@@ -22,7 +22,7 @@ class View:
         self.source = source_of(location, self.graph, given_source)
 
     def verdicts(self, pages: Collection[str]) -> dict[str, Verdict]:
-        return judge_pages(self.location, self.snapshot, self.graph, self.source, pages=pages) if pages else {}
+        return judge_pages(self.location, self.snapshot, self.graph, self.source, pages) if pages else {}
 
     def search(self, index: SearchIndex, query: str, limit: int) -> list[tuple[Passage, Verdict]]:
         """As in Obsidian, its excluded files are not found."""

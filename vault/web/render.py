@@ -242,7 +242,8 @@ class _Writer(RendererHTML):
     def callout_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
         kind, fold = escape(tokens[idx].meta["kind"]), tokens[idx].meta["fold"]
         box, title = ("details", "summary") if fold else ("div", "div")
-        return f'<{box} class="callout" data-callout="{kind}"{" open" * (fold == "+")}><{title} class="callout-title"><span>'
+        unfolded = " open" * (fold == "+")
+        return f'<{box} class="callout" data-callout="{kind}"{unfolded}><{title} class="callout-title"><span>'
 
     def callout_body(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
         return f'</span></{"summary" if tokens[idx].meta["fold"] else "div"}><div class="callout-body">'

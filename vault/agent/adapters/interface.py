@@ -36,7 +36,7 @@ class Launch:
 
 @dataclass(frozen=True)
 class Event:
-    """`outage` is a failure that is not the step's fault: the service is down, or the quota or the login has run out."""
+    """`outage` is no fault of the step's: the service is down, or the quota or the login has run out."""
 
     kind: Literal["reading", "searching", "writing", "said", "cost", "error", "outage", "over-budget"]
     text: str = ""

@@ -1,0 +1,36 @@
+"""The difference between two texts. git makes it: difflib takes seconds over a file of 40,000 lines."""
+
+import re
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from vault.core.git import start_git
+
+_HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
+
+
+class Hunk(NamedTuple):
+    old: range
+    new: range
+    text: str
+
+
+def hunks(old: bytes, new: bytes) -> list[Hunk]:
+    """Empty for a binary file."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "old").write_bytes(old)
+        Path(folder, "new").write_bytes(new)
+        output, _ = start_git(Path(folder), "diff", "--no-index", *PLAIN_DIFF, "-U3", "old", "new").communicate()
+    text = output.decode(errors="replace")
+    heads = list(_HUNK.finditer(text))
+    ends = [*(head.start() for head in heads[1:]), len(text)]
+    return [
+        Hunk(_lines(head[1], head[2]), _lines(head[3], head[4]), text[head.start() : end])
+        for head, end in zip(heads, ends, strict=False)
+    ]
+
+
+def _lines(start: str, count: str | None) -> range:
+    return range(int(start), int(start) + int(count or 1))
