@@ -53,8 +53,8 @@ def replay(location: Location) -> Iterator[Counts]:
 
 def row(name: str, counts: list[Counts]) -> str:
     overlap, flagged, edited, kept = map(sum, zip(Counts(0, 0, 0, 0), *counts, strict=True))
-    shares = flagged / max(overlap, 1), kept / max(edited, 1)
-    return f"| {name} | {len(counts)} | {overlap:,} | {flagged:,} ({shares[0]:.0%}) | {edited} | {kept} ({shares[1]:.0%}) |"
+    narrow, both = f"{flagged:,} ({flagged / max(overlap, 1):.0%})", f"{kept} ({kept / max(edited, 1):.0%})"
+    return f"| {name} | {len(counts)} | {overlap:,} | {narrow} | {edited} | {both} |"
 
 
 def main(arguments: list[str]) -> None:

@@ -1,6 +1,7 @@
 """A server's URL, checked before a token is sent to it."""
 
 import ipaddress
+from collections.abc import Collection
 from urllib.parse import quote, urlsplit
 
 from linkgraph.errors import GroundvaultError
@@ -39,3 +40,12 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def is_own_host(header: str, names: Collection[str]) -> bool:
+    """Whether a request's Host is an address, localhost or one of `names`. Only a foreign name can be rebound to us."""
+    try:
+        host = (urlsplit(f"//{header}").hostname or "").removesuffix(".")
+        return host == "localhost" or host in names or bool(ipaddress.ip_address(host))
+    except ValueError:
+        return False

@@ -77,8 +77,8 @@ def _text(report: Audit) -> Iterator[str]:
         yield "\n" + paint("Mend first", "bold") + " (`vault stale PAGE --diff` shows why)"
     for verdict in report.first:
         first, *rest = formats.main_evidence(verdict)
-        status = paint(verdict.status.ljust(6), "red")
-        yield f"  {status} " + printable(f"{verdict.path}: {first.reason}" + f" (+{len(rest)})" * bool(rest))
+        label = paint(verdict.status.ljust(6), "red")
+        yield f"  {label} " + printable(f"{verdict.path}: {first.reason}" + f" (+{len(rest)})" * bool(rest))
     if report.busiest:
         yield "\n" + paint(_coverage(report), "bold") + f" (commits, of the last {RECENT_COMMITS})"
     yield from (printable(f"  {commits:>4} {path}") for path, commits in report.busiest)

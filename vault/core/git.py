@@ -91,6 +91,25 @@ class Repository(NamedTuple):
     def setting(self, key: str) -> str | None:
         return self.ask("config", "--get", key)
 
+    def default_branch(self) -> str | None:
+        """As `origin/main` if the remote has it, else as `main`."""
+        if named := self.ask("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"):
+            return named
+        refs = (
+            self.ask("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/remotes/origin") or ""
+        ).split()
+        usual = ("main", "master", "trunk", self.setting("init.defaultBranch"))
+        return next((ref for name in usual for ref in (f"origin/{name}", name) if ref in refs), None)
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def hash_files(self, paths: list[str], *options: str) -> dict[str, str]:
+        """Blob ids of work-tree files, after line-end conversion and filters. The option `-w` stores them."""
+        request = b"".join(b'"%b"\n' % b"".join(b"\\%03o" % byte for byte in os.fsencode(path)) for path in paths)
+        ids = self.run("hash-object", *options, "--stdin-paths", input=request).decode().split() if paths else []
+        return dict(zip(paths, ids, strict=True))
+
     def tree_entries(self, revision: str, prefix: str = "") -> dict[str, Entry]:
         """Every file under `prefix` (empty, or ending in a slash) in a commit or tree, by its path below `prefix`."""
         listing = self.run("ls-tree", "-rz", "--end-of-options", revision, *([prefix] if prefix else []))

@@ -7,13 +7,13 @@ collection that ignores stashes and the index, and they conclude a merge that th
 import os
 import time
 from collections.abc import Mapping
+from stat import S_IFDIR, S_ISDIR
 from types import TracebackType
 from typing import NamedTuple, Self
 
 from dulwich.diff_tree import tree_changes
 from dulwich.file import FileLocked
-from dulwich.index import commit_tree
-from dulwich.objects import Blob, Commit, ObjectID, ShaFile
+from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.refs import Ref
 from dulwich.repo import Repo
 
@@ -34,6 +34,7 @@ class Change(NamedTuple):
 class ObjectStore:
     def __init__(self, repository: Repository) -> None:
         self._repo = Repo(str(repository.root))
+        self._repo.object_store.fsync_object_files = True  # a ref must never outlive its objects in a power cut
 
     def __enter__(self) -> Self:
         return self
@@ -44,9 +45,34 @@ class ObjectStore:
     def write_blob(self, content: bytes) -> str:
         return self._add(Blob.from_string(content))
 
-    def write_tree(self, entries: Mapping[str, Entry]) -> str:
-        rows = [(os.fsencode(path), _id(entry.id), int(entry.mode, 8)) for path, entry in entries.items()]
-        return commit_tree(self._repo.object_store, rows).decode()
+    def edit_tree(self, tree: str | None, changes: Mapping[str, Entry | None]) -> str:
+        """`tree` with these files set, or removed where the entry is None. Only the folders that change are read."""
+        return self._add(self._edited(tree, {os.fsencode(path): entry for path, entry in changes.items()}))
+
+    def _edited(self, tree: str | None, changes: Mapping[bytes, Entry | None]) -> Tree:
+        old = self._repo.object_store[_id(tree)] if tree else Tree()
+        assert isinstance(old, Tree)
+        rows = {name: (mode, sha) for name, mode, sha in old.iteritems(name_order=True)}
+        below: dict[bytes, dict[bytes, Entry | None]] = {}
+        for path, entry in changes.items():
+            name, slash, rest = path.partition(b"/")
+            if slash:
+                below.setdefault(name, {})[rest] = entry
+            elif entry:
+                rows[name] = int(entry.mode, 8), _id(entry.id)
+            elif name in rows and not S_ISDIR(rows[name][0]):
+                del rows[name]
+        for name, inner in below.items():
+            is_folder = name in rows and S_ISDIR(rows[name][0])
+            if len(folder := self._edited(rows[name][1].decode() if is_folder else None, inner)):
+                rows[name] = S_IFDIR, _id(self._add(folder))
+            elif is_folder:
+                del rows[name]
+        new = Tree()
+        new.object_format = self._repo.object_format
+        for name, (mode, sha) in rows.items():
+            new.add(name, mode, sha)
+        return new
 
     def write_commit(self, tree: str, parents: list[str], message: str) -> str:
         commit = Commit()

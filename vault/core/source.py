@@ -46,12 +46,14 @@ def subject_commit(subject: str) -> str | None:
 
 def record_grounded(location: Location, commit: str) -> None:
     """Note the source commit that a run or `vault ground` read. A vault inside its code repository needs no note."""
-    if location.repository and not location.prefix:
-        location.repository.run("config", "--local", _GROUNDED_SETTING, commit)
+    if (repository := location.repository) and not location.prefix:
+        repository.run("config", "--local", _GROUNDED_SETTING, f"{commit} {repository.commit_id('HEAD') or ''}".strip())
 
 
 def grounded_commit(location: Location) -> str | None:
-    """For a vault in its own repository: what `record_grounded` noted, else what its history last named."""
+    """For a vault in its own repository: what `record_grounded` noted, unless a later commit names another."""
     repository = location.require_repository()
-    subject = ("log", "-1", "--format=%s", "-E", "--grep= @ [0-9a-f]{7,64}$")
-    return repository.setting(_GROUNDED_SETTING) or subject_commit(repository.ask(*subject) or "")
+    noted, _, noted_at = (repository.setting(_GROUNDED_SETTING) or "").partition(" ")
+    last = ("log", "-1", "--format=%s", "--no-show-signature", "-E", "--grep= @ [0-9a-f]{7,64}$", "--end-of-options")
+    named = subject_commit(repository.ask(*last, f"{noted_at}..HEAD" if noted_at else "HEAD", "--") or "")
+    return named if named and not noted.startswith(named) else noted or None

@@ -77,13 +77,9 @@ class SourceTree:
         return hashlib.new(self.repository.object_format, b"tree %d\0%b" % (len(body), body)).hexdigest()
 
     def _hash(self, paths: list[str], *options: str) -> None:
-        """git hashes them, so that line-end conversion and filters apply as they will in a commit."""
         links = [path for path in paths if self.entries[path].mode == SYMLINK_MODE]
         found = {path: self.repository.blob_id(self.read(path)) for path in links}
-        if plain := [path for path in paths if path not in found]:
-            request = b"".join(b'"%b"\n' % b"".join(b"\\%03o" % byte for byte in os.fsencode(path)) for path in plain)
-            ids = self.repository.run("hash-object", *options, "--stdin-paths", input=request).decode().split()
-            found.update(zip(plain, ids, strict=True))
+        found |= self.repository.hash_files([path for path in paths if path not in found], *options)
         self.entries.update({path: Entry(self.entries[path].mode, found[path]) for path in paths})
 
 

@@ -113,9 +113,10 @@ class Code:
         ]:
             blob = self.tree.ids([path])[path]
             before = self.then(commit, path).get(path) if commit else None
-            if before != blob and self.file(path, blob).named(definition.name):
-                if before is None or not self.file(path, before).named(definition.name):
-                    return self.file(path, blob)
+            if before == blob or not self.file(path, blob).named(definition.name):
+                continue
+            if before is None or not self.file(path, before).named(definition.name):
+                return self.file(path, blob)
         return None
 
     def _file(self, path: str, content_id: str) -> SourceFile:

@@ -131,11 +131,12 @@ def _changes(
     if new is None:
         named = [item for item in page.mentions() if item.font == "code" and item.name in old.by_name]
         return [Change("stale" if named else "touched", "is gone", line=named[0].line if named else None)], None
-    if code.vault and new.path.startswith(code.vault) and is_page(new.path):
-        # Or two pages that cite each other could never both be stamped.
-        if substance(old.read()).digest == substance(new.read()).digest:
-            return [], None
-    if max(len(old.read()), len(new.read())) >= MAX_COMPARED_BYTES - MAX_COMPARED_BYTES // 2:
+    in_vault = code.vault and new.path.startswith(code.vault) and is_page(new.path)
+    if in_vault and substance(old.read()).digest == substance(new.read()).digest:
+        return [], None  # or two pages that cite each other could never both be stamped
+    if (
+        max(len(old.read()), len(new.read())) >= MAX_COMPARED_BYTES // 2
+    ):  # it may have been cut off before CRLFs were dropped
         return [Change("touched", "changed, and is too large to look into")], None
     if citation.ranges:
         return compare_ranges(old, new, citation.ranges)

@@ -65,8 +65,8 @@ class Judge:
         vault = location.repository
         self.inside = bool(tree and vault and tree.repository.common_dir == vault.common_dir)
         self.origins = Origins(location, snapshot, vault.commit_id(head) if vault and head else None, self.memo)
-        self.code = tree and Code(tree, location.prefix if self.inside else "", self.memo)
-        self.baselines = self.code and Baselines(self.code, self.origins, self.inside, fallback)
+        self.code = Code(tree, location.prefix if self.inside else "", self.memo) if tree else None
+        self.baselines = Baselines(self.code, self.origins, self.inside, fallback) if self.code else None
 
     def verdicts(
         self,
@@ -118,7 +118,8 @@ class Judge:
         page = self.graph.page(path)
         if self.code is None:
             return self._without_code(path, page)
-        cited, found = [], {}
+        cited = []
+        found: dict[str, tuple[Evidence, str | None, Pair, Change]] = {}
         for citation, baseline, seen in cases:
             changes = _with_lost_names(seen, gone)
             moved = seen.now.text if seen.now != citation else None

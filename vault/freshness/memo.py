@@ -1,4 +1,4 @@
-"""Answers that are costly to work out, kept between runs. A key holds the id of every content that its answer rests on."""
+"""Costly answers, kept between runs. A key holds the id of every content that its answer rests on."""
 
 import os
 from collections.abc import Callable, Hashable

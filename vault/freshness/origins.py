@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.page import is_page
@@ -36,7 +36,7 @@ class Origins:
     def substance(self, path: str) -> Substance:
         """Of the page as it is now."""
         key = "substance", self._snapshot.files[path]
-        return Substance(*self._memo(key, lambda: tuple(substance(self._snapshot.read(path, MAX_PARSED_BYTES)))))
+        return Substance._make(self._memo(key, lambda: tuple(substance(self._snapshot.read(path, MAX_PARSED_BYTES)))))
 
     def versions(self, path: str) -> list[Version]:
         """The commit that last changed what the page says, and each later one that wrote it, oldest first."""
@@ -44,8 +44,10 @@ class Origins:
         if name is None:
             return []
         key = "versions", self._head, self._shallow, self._location.prefix + name
-        found = self._memo(key, lambda: [(tuple(item.commit), *item[1:]) for item in self._trace(name)])
-        return [Version(Commit(*commit), *rest) for commit, *rest in reversed(found)]
+        found: list[tuple[Any, ...]] = self._memo(
+            key, lambda: [(tuple(item.commit), *item[1:]) for item in self._trace(name)]
+        )
+        return [Version._make((Commit._make(commit), *rest)) for commit, *rest in reversed(found)]
 
     def age(self, path: str) -> int | None:
         """Of what the page says. None if history does not tell."""
@@ -86,8 +88,8 @@ class Origins:
 
     def _old(self, blob: str) -> Substance:
         try:
-            return Substance(
-                *self._memo(("substance", blob), lambda: tuple(substance(self._blobs.read(blob, MAX_PARSED_BYTES))))
+            return Substance._make(
+                self._memo(("substance", blob), lambda: tuple(substance(self._blobs.read(blob, MAX_PARSED_BYTES))))
             )
         except MissingBlob:
             return Substance(blob, ())

@@ -10,10 +10,10 @@ from linkgraph.graph import Edge, LinkGraph
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.page import decode, is_page
 from linkgraph.wiki import DOCS
+from vault.core.forge import Forge
 from vault.core.snapshot import Snapshot
 from vault.freshness.verdict import Status, Verdict
 from vault.web.addresses import file_address, page_address
-from vault.web.forge import Forge
 from vault.web.places import label, place_ids, title_heading
 
 _HOME_NAMES = ("index.md", "home.md", "readme.md")

@@ -4,9 +4,6 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote
 
-from vault.freshness.citations import Lines
-from vault.freshness.listing import is_pattern
-
 # `https://user:token@host/a/b.git`, `ssh://git@host:22/a/b` or `git@host:a/b.git`. The user and token are dropped.
 _REMOTE = re.compile(
     r"(?:https?://(?:[^/]*@)?(?P<web>[\w.-]+(?::\d+)?)/|(?:(?:ssh|git)://)?(?:[\w.-]+@)?(?P<ssh>[\w-]+\.[\w.-]+)(?::\d+/|[:/]))"
@@ -22,7 +19,7 @@ class Forge(NamedTuple):
     def commit_url(self, commit: str) -> str:
         return f"https://{self.host}/{self.name}/{'commits' if 'bitbucket' in self.host else 'commit'}/{quote(commit)}"
 
-    def file_url(self, commit: str, path: str, lines: Lines | None = None) -> str:
+    def file_url(self, commit: str, path: str, lines: tuple[int, int] | None = None) -> str:
         """GitHub's form unless the host's name says otherwise. A glob leads to the folder that it starts from."""
         view, span = "blob", "#L{}-L{}"
         if "gitlab" in self.host:
@@ -31,7 +28,7 @@ class Forge(NamedTuple):
             view, span = "src", "#lines-{}:{}"
         elif re.search("codeberg|forgejo|gitea", self.host):
             view = "src/commit"
-        while is_pattern(path.replace("[", "")):  # `app/[id]/page.tsx` is a path
+        while re.search(r"[*?{]", path):  # `app/[id]/page.tsx` is a path
             path = path.rpartition("/")[0]
         place = quote(f"{commit}/{path}", errors="replace")
         return f"https://{self.host}/{self.name}/{view}/{place}{span.format(*lines) if lines else ''}"

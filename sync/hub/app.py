@@ -1,0 +1,123 @@
+"""The hub as an ASGI app: the guards that every request passes, then the API or the reader."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Collection
+from urllib.parse import quote
+
+from sqlalchemy.exc import SQLAlchemyError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from sync import protocol
+from sync.address import is_own_host
+from sync.hub.access import authenticate
+from sync.hub.api import ProjectApi, error_reply, json_reply
+from sync.hub.messages import Rejected
+from sync.hub.rate import RateLimit
+from sync.hub.store import Store
+from sync.protocol import Reply
+
+MAX_BODY_BYTES = 8_000_000
+DEFAULT_RATE = 200  # requests a second from one address
+HEALTH_ROUTES = ("/healthz", "/health")
+_MAX_BODIES = 32  # in memory at once
+_SOON = {"retry-after": "1"}
+
+log = logging.getLogger("groundvault.hub")
+
+
+class Hub:
+    """`hosts` are the names that it answers to besides loopback's. `reader` takes every path outside the API."""
+
+    def __init__(
+        self, store: Store, hosts: Collection[str] = (), rate: int = DEFAULT_RATE, reader: ASGIApp | None = None
+    ) -> None:
+        self._store = store
+        self._hosts = hosts
+        self._rate = RateLimit(rate)
+        self._reader = reader
+        self._bodies = asyncio.Semaphore(_MAX_BODIES)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return
+        request, started, status = Request(scope, receive), time.monotonic(), 0
+
+        async def noting(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            answer = await self._answer(request)
+            await (_response(answer) if isinstance(answer, Reply) else answer)(scope, receive, noting)
+        except ClientDisconnect:
+            pass
+        except SQLAlchemyError as error:
+            log.error("the database failed: %s", str(error).partition("\n")[0])
+            if not status:
+                await _response(error_reply(503, "the database is not available", _SOON))(scope, receive, noting)
+        # Neither headers nor the query are logged, and a token that strays into the path is cut off.
+        path = quote(scope["path"][:300], errors="replace").partition("gv_")[0]
+        project, elapsed = scope.get("groundvault.project", "-"), 1000 * (time.monotonic() - started)
+        log.info("%s %s %s %s %d %.0f ms", _address(request), project, request.method, path, status, elapsed)
+
+    async def _answer(self, request: Request) -> Reply | ASGIApp:
+        path = request.scope["path"]
+        if not self._rate.allows(_address(request)):
+            return error_reply(429, "too many requests", _SOON)
+        if path in HEALTH_ROUTES:  # a load balancer asks by any name
+            await run_in_threadpool(self._store.project, "health")
+            return json_reply({"status": "ok"})
+        if not is_own_host(request.headers.get("host", ""), self._hosts):
+            return error_reply(421, "this hub does not answer to that host name; start it with --allow-host NAME")
+        for base in protocol.API_BASES:
+            if path.startswith(base + "/"):
+                try:
+                    return await self._api(request, path.removeprefix(base + "/"))
+                except Rejected as rejected:
+                    return error_reply(rejected.status, str(rejected), {"connection": "close"})
+        return self._reader or error_reply(404, "no such route; to read the wiki here, install groundvault[web]")
+
+    async def _api(self, request: Request, route: str) -> Reply:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        grant = scheme.lower() == "bearer" and await run_in_threadpool(authenticate, self._store, token.strip())
+        if not grant:
+            return error_reply(401, "the token is missing, unknown or revoked", {"www-authenticate": "Bearer"})
+        request.scope["groundvault.project"] = grant.project
+        api = ProjectApi(self._store, grant.project, grant.scope)
+        if request.method not in ("GET", "POST"):
+            return error_reply(405, "use GET or POST", {"allow": "GET, POST"})
+        if request.method == "GET" or grant.scope != "write":
+            return await run_in_threadpool(api.send, request.method, route, request.headers)
+        async with self._bodies:
+            return await run_in_threadpool(api.send, "POST", route, request.headers, await read_body(request))
+
+
+async def read_body(request: Request, limit: int = MAX_BODY_BYTES) -> bytes:
+    """Raises `Rejected` past the limit, whatever length the request declares."""
+    too_large = Rejected(f"the body is over the limit of {limit:,} bytes", 413)
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(protocol.TIMEOUT_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limit:
+                    raise too_large
+    except TimeoutError:
+        raise Rejected(f"the body took over {protocol.TIMEOUT_SECONDS} s to arrive", 408) from None
+    return bytes(body)
+
+
+def _address(request: Request) -> str:
+    return request.client.host if request.client else "-"
+
+
+def _response(reply: Reply) -> Response:
+    return Response(reply.body, reply.status, reply.headers)

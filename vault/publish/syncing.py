@@ -1,0 +1,145 @@
+"""A whole sync: the guards on the vault, the lock, and the choice of server."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from linkgraph.errors import GroundvaultError, Refusal
+from linkgraph.page import is_hidden
+from sync import protocol
+from sync.client import Client, Transport
+from sync.plan import Flags
+from sync.publishing import Progress, prepare, publish
+from vault.core.committing import operation_under_way
+from vault.core.git import Repository, fields
+from vault.core.location import Location
+from vault.core.locks import locked
+from vault.publish.edition import GitEdition
+from vault.publish.embedded import embedded_project, embedded_transport
+from vault.publish.ledger import GitLedger
+from vault.publish.pending import is_content
+from vault.publish.remotes import LOCAL, Remote, choose_remote, has_remote
+from vault.version import __version__
+
+if TYPE_CHECKING:
+    from sync.progress import ProgressSender
+
+_LOCK_PATIENCE_SECONDS = 120
+
+
+class Synced(NamedTuple):
+    """In a dry run, `commit` is None if the commit is yet to be made. `images` are those sent to a hub."""
+
+    remote: str
+    commit: str | None
+    uploaded: list[str]
+    deleted: list[str]
+    held: dict[str, str]
+    finalized: bool
+    images: list[str]
+    requests: int
+    revision: int | None
+    notes: list[str]
+
+
+def sync_vault(
+    location: Location,
+    remote: Remote,
+    flags: Flags,
+    *,
+    dry_run: bool = False,
+    commit: bool = True,
+    progress: Progress = lambda done, total: None,
+    waiting: Callable[[str], None] | None = None,
+) -> Synced:
+    repository, commits = location.require_repository(), commit and not location.prefix
+    _check_is_vault(location, repository)
+    if location.prefix and not flags.force:
+        _check_branch(repository)
+    if commits and (operation := operation_under_way(repository)):
+        raise Refusal(f"a {operation} is under way, so nothing was committed or sent", "finish it, or pass --no-commit")
+    token = embedded_project(location) if remote.name == LOCAL else remote.token()
+    client = Client(_transport(location, remote), remote.name)
+    with locked(repository.common_dir / "groundvault" / "sync.lock", "a sync", _LOCK_PATIENCE_SECONDS, waiting):
+        edition, ledger = GitEdition(location, commits=commits), GitLedger(location, remote.url, token)
+        if not edition.pages and not commits and edition.edited:
+            raise Refusal("HEAD has no pages to publish, so nothing was sent", "commit them first")
+        if dry_run:
+            prepared = prepare(edition, ledger, client, flags)
+            plan, notes, requests, revision = prepared.plan, prepared.notes, len(prepared.plan.requests), None
+        else:
+            plan, notes, requests, revision = publish(edition, ledger, client, flags, progress)
+    return Synced(
+        remote.name,
+        edition.head.id if edition.head and not edition.pending else None,
+        [path for path in plan.uploads if not protocol.is_image(path)],
+        [path for path in plan.deletions if not protocol.is_image(path)],
+        plan.held,
+        plan.manifest is not None,
+        [path for path in plan.uploads if protocol.is_image(path)],
+        requests,
+        revision,
+        [*edition.notes, *notes],
+    )
+
+
+def check_remote(location: Location) -> str:
+    """Say where a sync would go. Raises `GroundvaultError` if it could not."""
+    if not has_remote(location):
+        return "none, so a sync goes to the hub embedded in your data directory"
+    remote = choose_remote(location)
+    listing = Client(_transport(location, remote), remote.name, sleep=lambda seconds: None).listing()
+    if isinstance(listing, bool):
+        return f"{remote.url} is a plain server, which checks the token only when pages are sent"
+    if not listing.writable:
+        raise GroundvaultError(f"the token for {remote.name} can only read", "use one from `vault hub token add`")
+    return f"{remote.url} is a hub, at revision {listing.state.revision}"
+
+
+def progress_sender(location: Location) -> "ProgressSender":
+    """For the configured server. With none, or with a broken setting, it sends nothing."""
+    from sync.progress import TIMEOUT_SECONDS, ProgressSender
+
+    with suppress(GroundvaultError):
+        if has_remote(location):
+            return ProgressSender(_transport(location, choose_remote(location), TIMEOUT_SECONDS))
+    return ProgressSender(None)
+
+
+def _transport(location: Location, remote: Remote, timeout: float = protocol.TIMEOUT_SECONDS) -> Transport:
+    if remote.name == LOCAL:
+        return embedded_transport(location)
+    from sync.transport import HttpTransport
+
+    return HttpTransport(remote.url, remote.token(), f"groundvault/{__version__}", timeout)
+
+
+def _check_is_vault(location: Location, repository: Repository) -> None:
+    """Run in the wrong folder, a sync would commit and publish a code repository's Markdown."""
+    if location.marked:
+        return
+    if location.prefix:
+        raise Refusal(f"nothing marks {location.root} as a vault", "if it is one, run `vault init` there")
+    listed = fields(repository.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    files = [path for path in listed if not is_hidden(path)]
+    if 2 * sum(map(is_content, files)) < len(files):
+        raise Refusal(
+            f"most files in {location.root} are not pages, so it does not look like a vault",
+            "run `vault init wiki` to make one in it, or `vault init .` if it is one",
+        )
+
+
+def _check_branch(repository: Repository) -> None:
+    branch, default = repository.ask("symbolic-ref", "--quiet", "--short", "HEAD"), repository.default_branch()
+    if default is None:
+        allowed = branch is not None and not repository.ask("remote")
+    elif branch is None:  # as CI checks out
+        name = default.removeprefix("origin/")
+        allowed = repository.commit_id("HEAD") in (repository.commit_id(default), repository.commit_id(name))
+    else:
+        allowed = branch == default.removeprefix("origin/")
+    if not allowed:
+        raise Refusal(
+            f"{branch or 'HEAD'} is not the default branch{f', {default}' * bool(default)}, so nothing was sent",
+            "merge it first, or publish it anyway with --force",
+        )
