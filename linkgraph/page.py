@@ -1,5 +1,6 @@
 """The facts about one page. They depend on its bytes alone, so they can be cached by blob id."""
 
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 Place = Literal["body", "comment", "property", "card", "file-card"]
@@ -85,6 +86,15 @@ class Page(NamedTuple):
     def opts_out(self, rule: str) -> bool:
         names = {name.lower() for value in self.strings(OPT_OUT_KEY) for name in value.replace(",", " ").split()}
         return not names.isdisjoint((rule, "all", "true"))
+
+
+def scalars(value: object) -> Iterator[str]:
+    """The strings in a property's value, at any depth."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from scalars(item)
+    elif value:
+        yield str(value)
 
 
 def decode(data: bytes) -> str:

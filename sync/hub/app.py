@@ -85,8 +85,8 @@ class Hub:
 
     async def _api(self, request: Request, route: str) -> Reply:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        grant = scheme.lower() == "bearer" and await run_in_threadpool(authenticate, self._store, token.strip())
-        if not grant:
+        grant = await run_in_threadpool(authenticate, self._store, token.strip())
+        if grant is None or scheme.lower() != "bearer":
             return error_reply(401, "the token is missing, unknown or revoked", {"www-authenticate": "Bearer"})
         request.scope["groundvault.project"] = grant.project
         api = ProjectApi(self._store, grant.project, grant.scope)

@@ -12,6 +12,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from sync.plan import Flags
 from sync.publishing import Progress
@@ -85,7 +86,7 @@ def report(location: Location, synced: Synced, *, dry_run: bool = False, quiet: 
 def _progress_bar() -> Iterator[Progress]:
     """It appears only on a terminal, and only for a sync of several requests."""
     with ExitStack() as stack:
-        bars = []
+        bars: list[Any] = []
 
         def advance(done: int, total: int) -> None:
             if not bars and total > 1 and is_fancy(sys.stderr):

@@ -77,7 +77,7 @@ def last_removal(repository: Repository, head: str, path: str) -> str | None:
 
 
 def words_present(tree: SourceTree, words: Collection[str], outside: str) -> dict[str, set[str]]:
-    """The text files that hold each of these whole words, but for those under the folder `outside`."""
+    """The files that hold each of these whole words, but for those under the folder `outside`."""
     found: dict[str, set[str]] = {word: set() for word in words}
     version = tree.diff_args or ("--untracked",)
     skip = len(f"{tree.commit}:") if version == (tree.commit,) else 0
@@ -85,7 +85,16 @@ def words_present(tree: SourceTree, words: Collection[str], outside: str) -> dic
     for start in range(0, len(ordered), _WORDS_PER_GREP):
         # Each word is an identifier, so it means itself. One alternation is far quicker than many fixed strings.
         patterns = ("-E", "-e", "|".join(ordered[start : start + _WORDS_PER_GREP]))
-        options = ("-I", "-z", "-o", "-w", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
+        options = (
+            "--text",
+            "-z",
+            "-o",
+            "-w",
+            "--no-color",
+            "--no-line-number",
+            "--no-column",
+            "--no-recurse-submodules",
+        )
         try:
             output = tree.repository.run("grep", *options, *patterns, *version, env=tree.repository.index_environment())
         except GitError as error:

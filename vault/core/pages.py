@@ -114,10 +114,11 @@ def _parse_all(snapshot: Snapshot, todo: list[tuple[str, str]]) -> Iterator[tupl
 def _parse_batch(batch: list[tuple[str, str, bytes]]) -> list[tuple[str, _Record, bool]]:
     from linkgraph.parse import parse_page
 
-    return [(key, _pack(parse_page(path, data)), _intact(key, data)) for key, path, data in batch]
+    return [(key, _pack(parse_page(path, data)), is_intact(key, data)) for key, path, data in batch]
 
 
-def _intact(key: str, data: bytes) -> bool:
+def is_intact(key: str, data: bytes) -> bool:
+    """False for a page that changed after it was hashed, which must not be kept under its old id."""
     content_id = key.removesuffix(".canvas")
     return len(data) > MAX_PARSED_BYTES or content_id == blob_id(data, "sha1" if len(content_id) == 40 else "sha256")
 

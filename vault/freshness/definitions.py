@@ -49,7 +49,8 @@ def definitions(path: str, data: bytes) -> list[Definition] | None:
 def parse(grammar: Grammar, data: bytes) -> "Tree":
     from tree_sitter import Parser
 
-    return Parser(load_language(grammar.module, grammar.entry)).parse(data)
+    # A NUL, even in a string, ends the file for some grammars.
+    return Parser(load_language(grammar.module, grammar.entry)).parse(data.replace(b"\0", b" "))
 
 
 def _walk(

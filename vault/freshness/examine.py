@@ -111,7 +111,7 @@ def _compare(
 
         old, new = code.file(pair.old_path, pair.old_id), code.file(pair.path, pair.id) if pair.id else None
         changes, places = _changes(code, page, citation, old, new, elsewhere)
-        return list(map(tuple, changes)), places, list(map(tuple, vanished(old, new, page.mentions())))
+        return [(*item,) for item in changes], places, [(*item,) for item in vanished(old, new, page.mentions())]
 
     # An answer that looked at other files holds only while the whole repository stays as it is.
     key: tuple[object, ...] = "compared", page.id, citation.ranges, citation.definition, *pair

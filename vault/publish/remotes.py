@@ -1,4 +1,4 @@
-"""The servers that a vault publishes to. Their URLs are in local git config, and their tokens in the user's own files."""
+"""The servers that a vault publishes to. URLs are in local git config, and tokens in the user's own files."""
 
 import os
 import re

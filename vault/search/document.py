@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from linkgraph.page import Page
+from linkgraph.page import Page, scalars
 from vault.freshness.stamps import STAMP_KEY
 from vault.search.plain import plain_text
 from vault.search.words import terms
@@ -56,17 +56,9 @@ def _property_lines(page: Page) -> Iterator[tuple[int, str]]:
     seen: set[str] = set()  # YAML's aliases can repeat a long value thousands of times
     for key, value in page.properties.items():
         if key != STAMP_KEY:
-            new = [item for item in dict.fromkeys(_strings(value)) if item not in seen]
+            new = [item for item in dict.fromkeys(scalars(value)) if item not in seen]
             seen.update(new)
             yield page.property_lines.get(key, 1), ", ".join(map(plain_text, new))
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
-    elif value and isinstance(value, str):
-        yield value
 
 
 def _stem(path: str) -> str:

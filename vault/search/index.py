@@ -11,8 +11,8 @@ from typing import TypeVar
 from linkgraph.graph import LinkGraph
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.page import decode
-from vault.core.git import blob_id
 from vault.core.location import Location
+from vault.core.pages import is_intact
 from vault.core.snapshot import Snapshot, memory_snapshot
 from vault.search import tables
 from vault.search.document import read_document
@@ -112,13 +112,8 @@ class SearchIndex:
             except OSError:  # gone since the snapshot was taken
                 continue
             document = read_document(path, self._graph.page(path), decode(data))
-            tables.add(database, path, "" if self._file and not _intact(content_id, data) else content_id, document)
+            tables.add(database, path, "" if self._file and not is_intact(content_id, data) else content_id, document)
 
 
 def _data_version(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA data_version").fetchone()[0])
-
-
-def _intact(content_id: str, data: bytes) -> bool:
-    """False for a page that changed after it was hashed, which must not be kept under its old id."""
-    return len(data) > MAX_PARSED_BYTES or content_id == blob_id(data, "sha1" if len(content_id) == 40 else "sha256")

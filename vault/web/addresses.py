@@ -9,15 +9,21 @@ from urllib.parse import quote
 from vault.web.attachments import MEDIA_TYPES
 
 HOME = "index.html"
-OWN = "_/"  # all that is not a page
 STATIC = "_/static/"
 FILES = "_/files/"
+FOLDERS = "_/folders/"
+ALL_PAGES = "_/pages.html"
+GRAPH = "_/graph.html"
+GRAPH_DATA = "_/graph-data.js"
+FRESHNESS = "_/freshness.html"
+SEARCH = "_/search.json"
+SEARCH_DATA = "_/search-data.js"
 
 _UNDERSCORES = re.compile(r"_+/")
 
 
 def page_address(path: str) -> str:
-    """A top folder that is named only with underscores gains one, so that no page is under `OWN`."""
+    """A top folder that is named only with underscores gains one, so that no page is under `_/`, which holds all else."""
     return "_" * bool(_UNDERSCORES.match(path)) + path.removesuffix(".md") + ".html"
 
 
@@ -31,6 +37,10 @@ def file_address(path: str) -> str:
         stem, suffix = stem + suffix, ".txt"
     name = re.sub(r"[^A-Za-z0-9]+", "-", stem).strip("-")[:60] or "file"
     return f"{FILES}{name}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:10]}{suffix.lower()}"
+
+
+def folder_address(folder: str) -> str:
+    return f"{FOLDERS}{folder}.html" if folder else ALL_PAGES
 
 
 def root_from(address: str) -> str:

@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from linkgraph.inline import whole_link
 from linkgraph.limits import MAX_STEPS, Budget, TooComplex
-from linkgraph.page import is_page
+from linkgraph.page import is_page, scalars
 from linkgraph.syntax import internal_destination, split_anchor, split_label
 from vault.freshness.citations import citation_key, possible_citations
 from vault.freshness.listing import Listing
@@ -135,7 +135,7 @@ class _Writer(RendererHTML):
             if key.lower() in _SHOWN_ELSEWHERE or (cites and citation_key(key)):
                 continue
             shown = []
-            for text in _strings(value):
+            for text in scalars(value):
                 if (room := room - len(text)) >= 0:
                     shown.append(f"<span>{self._property(text)}</span>")
             if shown:
@@ -296,11 +296,3 @@ class _Writer(RendererHTML):
     def footnote_anchor(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
         place = f"ref.{tokens[idx].meta['id'] + 1}.{tokens[idx].meta['subId']}"
         return f' <a class="footnote-back" href="#{place}" title="Back to the text">↑</a>'
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
-    elif value:
-        yield str(value)

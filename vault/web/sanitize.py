@@ -11,6 +11,9 @@ POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self'; "
     "font-src 'self'; connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'"
 )
+# The graph library adds a style sheet. Its page shows no page's markup.
+GRAPH_POLICY = POLICY.replace("style-src 'self'", "style-src 'self' 'unsafe-inline'")
+ATTACHMENT_POLICY = "default-src 'none'; img-src data:; media-src 'self'; style-src 'unsafe-inline'"
 # Mermaid cannot draw without inline styles, so it draws in a frame of its own, and the page gets an image.
 DRAWING_POLICY = "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'"
 

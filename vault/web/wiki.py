@@ -65,6 +65,18 @@ class Wiki:
                     found[edge.resolved].setdefault(source, edge)
         return found
 
+    @cached_property
+    def folders(self) -> dict[str, list[str]]:
+        """What each folder holds: its folders, each with a trailing slash, and then its pages. The top is ""."""
+        found: dict[str, list[str]] = {"": []}
+        for path in self.titles:
+            child, folder = path, posixpath.dirname(path)
+            while folder not in found:
+                found[folder] = [child]
+                child, folder = folder + "/", posixpath.dirname(folder)
+            found[folder].append(child)
+        return {folder: sorted(children, key=is_page) for folder, children in found.items()}
+
     def status(self, path: str) -> Status:
         return self.verdicts[path].status if path in self.verdicts else "uncited"
 

@@ -1,0 +1,97 @@
+// The frame around every page: theme, menu, diagrams, formulas, reloading and a run's progress.
+"use strict";
+
+const root = document.documentElement.dataset.root;
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function statusDot(status) {
+  const dot = element("span", { className: "dot", title: status, hidden: status === "uncited" });
+  dot.dataset.status = status;
+  return dot;
+}
+
+function loadScript(address) {
+  return new Promise((onload, onerror) => document.head.append(element("script", { src: root + address, onload, onerror })));
+}
+
+function poll(address, milliseconds, hear) {
+  const ask = async () => {
+    if (document.hidden) return;
+    const reply = await fetch(root + address).catch(() => null);
+    if (reply?.ok) hear(await reply.json());
+  };
+  setInterval(ask, milliseconds);
+  ask();
+}
+
+function setUpFrame() {
+  document.querySelector(".top .theme").addEventListener("click", () => {
+    const data = document.documentElement.dataset;
+    data.theme = data.theme === "dark" ? "light" : "dark";
+    document.dispatchEvent(new Event("theme"));
+    localStorage.setItem("groundvault-theme", data.theme);
+  });
+  const menu = document.querySelector(".top .menu");
+  const showTree = (shown) => menu.setAttribute("aria-expanded", document.body.classList.toggle("tree-open", shown));
+  menu.addEventListener("click", () => showTree());
+  addEventListener("keydown", (event) => event.key === "Escape" && showTree(false));
+  const tree = document.querySelector(".tree");
+  tree.scrollTop = (tree.querySelector("[aria-current]")?.offsetTop ?? 0) - tree.clientHeight / 2;
+  for (const box of document.querySelectorAll(".prose pre, .scroller")) {
+    if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+  }
+}
+
+// Mermaid runs in a sandboxed frame, and the page gets only an image, in which no script can run.
+function drawDiagrams(boxes) {
+  const sources = boxes.map((box) => box.querySelector("pre"));
+  const frame = element("iframe", { className: "drawing", src: root + "_/static/draw.html", tabIndex: -1, ariaHidden: "true" });
+  frame.sandbox = "allow-scripts";
+  const draw = () => {
+    const dark = document.documentElement.dataset.theme === "dark";
+    frame.contentWindow.postMessage({ dark, codes: sources.map((source) => source.textContent) }, "*");
+  };
+  addEventListener("message", ({ source, data }) => {
+    if (source !== frame.contentWindow || !data.svg) return;
+    const src = "data:image/svg+xml," + encodeURIComponent(data.svg);
+    boxes[data.number].replaceChildren(element("img", { src, alt: "Diagram: " + sources[data.number].textContent }));
+  });
+  frame.addEventListener("load", draw);
+  document.addEventListener("theme", draw);
+  document.body.append(frame);
+}
+
+async function drawFormulas(formulas) {
+  document.head.append(element("link", { rel: "stylesheet", href: root + "_/static/vendor/temml/temml.css" }));
+  await loadScript("_/static/vendor/temml/temml.js");
+  for (const formula of formulas) {
+    const source = formula.textContent;
+    try {
+      temml.render(source, formula, { displayMode: formula.classList.contains("display"), throwOnError: true, maxSize: [20, 400] });
+    } catch {
+      formula.textContent = source;
+    }
+  }
+}
+
+function showProgress(frame) {
+  const notice = document.querySelector(".progress");
+  notice.hidden = !frame;
+  if (frame) notice.textContent = `A ${frame.mode} is ${frame.phase}: ${frame.activity} (${frame.filesRead} files read, ${frame.elapsedSec} s)`;
+}
+
+setUpFrame();
+for (const [selector, draw] of [[".prose .diagram:has(> pre)", drawDiagrams], [".prose .math", drawFormulas]]) {
+  const found = [...document.querySelectorAll(selector)];
+  if (found.length) draw(found);
+}
+if (document.body.dataset.mode === "local") {
+  poll("_/version.json", 1000, (version) => version !== document.body.dataset.version && location.reload());
+} else if (document.body.dataset.mode === "hub") {
+  poll("_/progress.json", 3000, showProgress);
+}
