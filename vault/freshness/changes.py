@@ -1,23 +1,8 @@
 """What the change between two versions of a file means for a page that cites it. These are the narrowing rules."""
 
-import os
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
-
-from vault.freshness.citations import Lines
-from vault.freshness.definitions import Definition
-from vault.freshness.mentions import Mention, is_distinctive
-from vault.freshness.ranges import follow_lines, only_reformatted
-from vault.freshness.sameness import Difference, difference
-from vault.freshness.sourcefile import SourceFile
-from vault.freshness.verdict import Status
-
-E = lambda k, d: type(d)(os.environ.get(k, d))
 _WORD = re.compile(rb"[\w\x80-\xff]+")
-_LONG_DEFINITION = E("LONG", 150)  # lines
-_REWRITTEN_LINES = E("REW", 40)
+_LONG_DEFINITION = 150  # lines
+_REWRITABLE_LINES = 40
 
 Elsewhere = Callable[[Definition], SourceFile | None]  # the other file that now has a definition of this name
 
@@ -114,9 +99,7 @@ def _meant(file: SourceFile, mentions: Sequence[Mention]) -> dict[str, Mention]:
     meant: dict[str, Mention] = {}
     for mention in mentions:
         alike = file.by_name.get(mention.name)
-        if not alike or (mention.font == "example" and not (E("EX", 1) and is_distinctive(mention.name))):
-            continue
-        if mention.font == "prose" and not E("PROSE", 1):
+        if not alike or (mention.font == "example" and not is_distinctive(mention.name)):
             continue
         owned = file.named(f"{mention.owner}.{mention.name}") if mention.owner else []
         if not owned and mention.owner[:1].isupper():
@@ -124,7 +107,8 @@ def _meant(file: SourceFile, mentions: Sequence[Mention]) -> dict[str, Mention]:
         else:
             owned = owned or alike
         for definition in owned:
-            meant.setdefault(definition.name, mention)
+            if is_distinctive(mention.name) or not definition.name.startswith("tests."):
+                meant.setdefault(definition.name, mention)
     return meant
 
 
@@ -141,7 +125,7 @@ def _concerns_page(
     changed = (was - now) + (now - was)
     own = before[0].name.rpartition(".")[2].encode()
     words = set(_WORD.findall(b" ".join(changed))) & names
-    return changed.total() * E("SHARE", 5) > was.total() or any(w == own or is_distinctive(w.decode()) for w in words)
+    return changed.total() * 5 > was.total() or any(w == own or is_distinctive(w.decode()) for w in words)
 
 
 def _difference(
@@ -158,10 +142,8 @@ def _difference(
 
 def _changed_terms(old: SourceFile, new: SourceFile, mentions: Sequence[Mention]) -> Iterator[Change]:
     """In a file with no known definitions: a changed line holds a word that the page has in code font."""
-    was, now = (Counter(b"".join(line.split()) and line.strip() for line in file.lines()) for file in (old, new))
-    words = set(_WORD.findall(b" ".join(was - now)))
-    if E("ADD", 0):
-        words |= set(_WORD.findall(b" ".join(now - was)))
+    was, now = (Counter(map(bytes.strip, file.lines())) for file in (old, new))
+    words = set(_WORD.findall(b" ".join((was - now) + (now - was))))
     prose = old.path.lower().endswith((".md", ".mdx", ".rst", ".txt", ".adoc"))
     for item in mentions:
         if item.font == "code" and item.name.encode() in words and (is_distinctive(item.name) or not prose):
@@ -170,9 +152,9 @@ def _changed_terms(old: SourceFile, new: SourceFile, mentions: Sequence[Mention]
 
 
 def _rewritten(old: SourceFile, new: SourceFile) -> bool:
-    """Words, not lines, so that a formatter rewrites nothing."""
+    """A third of its words are gone. Words, not lines, so that a formatter rewrites nothing."""
     before = old.words()
-    return old.read().count(b"\n") >= _REWRITTEN_LINES and len(before - new.words()) * E("RW", 3) > len(before)
+    return old.read().count(b"\n") >= _REWRITABLE_LINES and len(before - new.words()) * 3 > len(before)
 
 
 def _span(definitions: list[Definition]) -> Lines:

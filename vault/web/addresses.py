@@ -23,7 +23,7 @@ _UNDERSCORES = re.compile(r"_+/")
 
 
 def page_address(path: str) -> str:
-    """A top folder that is named only with underscores gains one, so that no page is under `_/`, which holds all else."""
+    """A top folder named only with underscores gains one, so that no page is under `_/`, which holds all else."""
     return "_" * bool(_UNDERSCORES.match(path)) + path.removesuffix(".md") + ".html"
 
 

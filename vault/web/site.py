@@ -103,7 +103,7 @@ class Site:
         self.mode = mode
         self.attachments: set[str] = set()  # those that the pages made so far lead to
         self._detailed = detailed or (lambda path: wiki.verdicts.get(path) or Verdict(path, "uncited"))
-        self._extras = {"version": "", "revision": None, "newest": True, **extras}
+        self._extras: dict[str, Any] = {"version": "", "revision": None, "newest": True, **extras}
 
     def own_addresses(self) -> Iterator[str]:
         """Of all that is neither a page, an attachment nor static."""
@@ -123,7 +123,13 @@ class Site:
     def framed(self, address: str, template: str, title: str, here: str = "", **values: Any) -> Document:
         """A template inside the header and the tree."""
         root = root_from(address)
-        frame = {"root": root, "title": title, "name": self.wiki.name, "mode": self.mode, "forge": self.wiki.forge}
+        frame: dict[str, Any] = {
+            "root": root,
+            "title": title,
+            "name": self.wiki.name,
+            "mode": self.mode,
+            "forge": self.wiki.forge,
+        }
         tree = navigation.tree(self.wiki, root, here)
         return html_document(template, **frame, **self._extras, tree=tree, judged=self._judged, **values)
 
@@ -167,7 +173,7 @@ class Site:
             wiki.titles[path],
             path,
             path=path,
-            address=page_address(path),
+            own_address=page_address(path),
             summary=label("".join([*page.strings("summary"), *page.strings("description")][:1])),
             rendered=rendered,
             verdict=verdict,
