@@ -1,6 +1,6 @@
 """Replay a repository's history, and count the pages that each commit flags against those that its authors edited.
 
-usage: python benchmarks/replay.py REPOSITORY WIKI_FOLDER [REPOSITORY WIKI_FOLDER]...
+usage: python -m benchmarks.replay REPOSITORY WIKI_FOLDER [REPOSITORY WIKI_FOLDER]...
 
 A commit is relevant if it changes a file that the wiki cited just before it. The last 100 are replayed, merges aside.
 Each page is judged as it was before the commit, with the parent as its baseline.

@@ -1,6 +1,6 @@
 """How well search ranks, judged by a vault's own links: the words of a link should find the page that it leads to.
 
-usage: python benchmarks/search_ranking.py VAULT...
+usage: python -m benchmarks.search_ranking VAULT...
 
 Only labels that are not the page's name count. The peer is SQLite's FTS5 as it comes, with Porter's stemmer.
 """

@@ -1,5 +1,18 @@
 """What the change between two versions of a file means for a page that cites it. These are the narrowing rules."""
 
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from vault.freshness.citations import Lines
+from vault.freshness.definitions import Definition
+from vault.freshness.mentions import Mention, is_distinctive
+from vault.freshness.ranges import follow_lines, only_reformatted
+from vault.freshness.sameness import Difference, difference
+from vault.freshness.sourcefile import SourceFile
+from vault.freshness.verdict import Status
+
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 _LONG_DEFINITION = 150  # lines
 _REWRITABLE_LINES = 40

@@ -7,7 +7,8 @@ from vault.web.addresses import folder_address, page_address, url
 from vault.web.places import label, title_heading
 from vault.web.wiki import Wiki
 
-WHOLE_TREE_PAGES = 400  # in a larger vault, only the way to the page is unfolded
+UNFOLDED_PAGES = 30  # in a larger vault, only the way to the page is unfolded
+WHOLE_TREE_PAGES = 400  # in a larger vault, other folders are links
 _SIBLINGS = 25  # on each side, in a large folder
 _MAX_OUTLINE = 200
 

@@ -130,6 +130,7 @@ class Site:
             "mode": self.mode,
             "forge": self.wiki.forge,
         }
+        frame["small"] = len(self.wiki.titles) <= navigation.UNFOLDED_PAGES
         tree = navigation.tree(self.wiki, root, here)
         return html_document(template, **frame, **self._extras, tree=tree, judged=self._judged, **values)
 

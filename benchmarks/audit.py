@@ -1,0 +1,43 @@
+"""`vault audit` beside the obvious script, which runs one `git log -1` and one `git diff` for each page.
+
+usage: python -m benchmarks.audit WIKI_FOLDER
+
+The script is handed each page's cited files, so it pays for no parsing and no interpreter.
+"""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from benchmarks.timing import VAULT, Contender, race
+from vault.core.location import location_at
+from vault.core.pages import PageCache
+from vault.core.worktree import folder_snapshot
+from vault.freshness.coverage import cited_files
+from vault.freshness.listing import Listing
+
+
+def main(folder: Path) -> None:
+    location = location_at(folder)
+    repository = location.require_repository()
+    cited = cited_files(PageCache().graph(folder_snapshot(location.root)), Listing(repository.index_entries()))
+    script = "\n".join(
+        f"git diff $(git log -1 --format=%H -- {shlex.quote(location.prefix + page)}) HEAD -- {shlex.join(sorted(files))}"
+        for page, files in cited.items()
+        if files
+    )
+    audit = (*VAULT, "-C", str(location.root), "audit")
+    contenders = {
+        "the obvious script": Contender(("sh", "-c", script)),
+        "`vault audit`, cold": Contender(audit, lambda: shutil.rmtree(location.state_dir, ignore_errors=True)),
+        "`vault audit`, warm": Contender(audit),
+    }
+    costs = race(contenders, repository.root, rounds=3)
+    print("| | seconds | times the script | peak MB |\n|---|--:|--:|--:|")
+    for name, (seconds, megabytes) in costs.items():
+        print(f"| {name} | {seconds:.2f} | {seconds / costs['the obvious script'].seconds:.2f} | {megabytes:.0f} |")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1])) if len(sys.argv) == 2 else sys.exit(__doc__)
