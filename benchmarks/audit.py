@@ -23,7 +23,7 @@ def main(folder: Path) -> None:
     repository = location.require_repository()
     cited = cited_files(PageCache().graph(folder_snapshot(location.root)), Listing(repository.index_entries()))
     script = "\n".join(
-        f"git diff $(git log -1 --format=%H -- {shlex.quote(location.prefix + page)}) HEAD -- {shlex.join(sorted(files))}"
+        f"git diff $(git log -1 --format=%H -- {shlex.quote(location.prefix + page)}) HEAD -- {shlex.join(files)}"
         for page, files in cited.items()
         if files
     )

@@ -29,10 +29,10 @@ class Code:
         self.repository = tree.repository
         self.listing = Listing(tree.entries)
         self._blobs = BlobReader(tree.repository)
-        self.read = lru_cache(8)(self._read)
+        self.read = lru_cache(16)(self._read)
         self.file = lru_cache(64)(self._file)
         self.commit_id = lru_cache(None)(tree.repository.commit_id)
-        self._old_tree = lru_cache(4)(self._listed)
+        self._old_tree = lru_cache(8)(self._listed)
 
     @cached_property
     def state(self) -> str:

@@ -1,6 +1,7 @@
 """The definitions in a source file, found by tree-sitter."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
 MAX_SOURCE_BYTES = 4 * 1024 * 1024  # a larger file is compared as a whole
+_HOLLOWED_BYTES = 20_000
 _MAX_NESTING = 20  # of definitions
 _MAX_REACH = 7  # syntax levels between a definition and one inside it
 
@@ -24,6 +26,8 @@ _SIGNATURE = frozenset({"parameters", "formal_parameters", "type_parameters", "s
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property")
 _GENERICS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
 _NAME = re.compile(r"(?:[\w$#~]+\.)*(?:[\w$#~]+[?!=]?|operator\W{1,3})")
+_BODY = re.compile(rb"^([ \t]*+)[^\n)]*+\)[^\n]*+(?<=\{)\n((?:(?:\1[ \t][^\n]*+)?\n){1,20000}+)\1\}", re.MULTILINE)
+_BLANK = b" " * 10 + b"\n" + b" " * 245
 _EXPORTS = re.compile(r"^(?:module\.)?exports\.|(?<=\.)prototype\.")
 
 
@@ -43,7 +47,29 @@ def definitions(path: str, data: bytes) -> list[Definition] | None:
     grammar = grammar_of(path)
     if grammar is None or len(data) > MAX_SOURCE_BYTES:
         return None
+    if len(data) > _HOLLOWED_BYTES and not grammar.closures and (found := _without_bodies(grammar, data)):
+        return found
     return list(_walk(parse(grammar, data).root_node, grammar, data, "", None, 0))
+
+
+def _without_bodies(grammar: Grammar, data: bytes) -> list[Definition] | None:
+    """Parsing is most of a verdict's cost, and function bodies most of a file. Their indentation gives them away.
+
+    None unless the parse bears the guess out: it has no error, and each blanked stretch lies in a function or value.
+    """
+    bodies = [found.span(2) for found in _BODY.finditer(data)]
+    hollow = bytearray(data)
+    for start, end in bodies:
+        hollow[start:end] = data[start:end].translate(_BLANK)
+    root = parse(grammar, bytes(hollow)).root_node
+    if root.has_error:
+        return None
+    found = list(_walk(root, grammar, data, "", None, 0))
+    leaves = [item for item in found if item.kind in ("function", "value")]
+    holders = (bisect_right(leaves, start, key=lambda item: item.start) for start, _ in bodies)
+    return (
+        found if all(at and end <= leaves[at - 1].end for at, (_, end) in zip(holders, bodies, strict=True)) else None
+    )
 
 
 def parse(grammar: Grammar, data: bytes) -> "Tree":
