@@ -6,6 +6,7 @@ The hook cannot afford dulwich's import, and only git can fetch a blob that a pa
 import subprocess
 import weakref
 from _thread import allocate_lock
+from collections.abc import Iterable
 
 from vault.core.git import GitError, Repository, start_git
 
@@ -23,6 +24,14 @@ class BlobReader:
         self._repository = repository
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = allocate_lock()
+
+    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
+        wanted = list(dict.fromkeys(blobs))
+        if not wanted:
+            return {}
+        output = self._repository.run("cat-file", "--batch-check=%(objectsize)", input="\n".join(wanted).encode())
+        sizes = zip(wanted, output.decode().splitlines(), strict=True)
+        return {blob: int(size) if size.isdecimal() else len(self.read(blob)) for blob, size in sizes}
 
     def read(self, blob_id: str, limit: int | None = None) -> bytes:
         """The blob's content, cut off after `limit` bytes. Raises `MissingBlob`."""

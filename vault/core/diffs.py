@@ -1,4 +1,4 @@
-"""The difference between two texts. git makes it: difflib takes seconds over a file of 40,000 lines."""
+"""Differences between texts, and merges of them. git makes them: difflib takes seconds over a file of 40,000 lines."""
 
 import re
 import tempfile
@@ -30,6 +30,16 @@ def hunks(old: bytes, new: bytes) -> list[Hunk]:
         Hunk(_lines(head[1], head[2]), _lines(head[3], head[4]), text[head.start() : end])
         for head, end in zip(heads, ends, strict=False)
     ]
+
+
+def merged(base: bytes, ours: bytes, theirs: bytes, *, union: bool = False) -> bytes | None:
+    """Both sides' changes, or None if they conflict. With `union`, a conflict keeps the lines of both."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in (("ours", ours), ("base", base), ("theirs", theirs)):
+            Path(folder, name).write_bytes(content)
+        process = start_git(Path(folder), "merge-file", "-p", *["--union"] * union, "ours", "base", "theirs")
+        output, _ = process.communicate()
+    return None if process.returncode else output
 
 
 def _lines(start: str, count: str | None) -> range:

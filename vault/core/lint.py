@@ -72,7 +72,7 @@ def head_version(location: Location, source: Path | None = None) -> Version | No
 
 
 class Linter:
-    """Rules and settings, applied to versions of one vault. `untracked` are paths that git ignores."""
+    """Rules and settings, applied to versions of one vault. `untracked` tests for paths that git ignores."""
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class Linter:
         rules: Sequence[Rule],
         config: Config,
         use_cache: bool = True,
-        untracked: tuple[str, ...] = (),
+        untracked: Callable[[str], bool] = lambda path: False,
     ) -> None:
         for name in config.rules:
             choose(name, [rule.name for rule in rules], "rule")
@@ -88,11 +88,9 @@ class Linter:
         self._rules = rules
         self._config = config
         self._pages = PageCache(location if use_cache else None)
-        folders = tuple(path for path in untracked if path.endswith("/"))
-        files = set(untracked)
         ignored, private = config.ignored(), config.kept_private()
-        self._reported = cache(lambda path: not (ignored(path) or path in files or path.startswith(folders)))
-        self._published = lambda path: not (private(path) or path in files or path.startswith(folders))
+        self._reported = cache(lambda path: not (ignored(path) or untracked(path)))
+        self._published = lambda path: not (private(path) or untracked(path))
 
     def whole(self, now: Version, head: Callable[[], Version | None]) -> Report:
         scope = self.scope(now, head)

@@ -30,6 +30,11 @@ class Location(NamedTuple):
             return user_cache_dir() / "folders" / _short_name(str(self.root))
         return self.repository.git_dir / "groundvault" / (_short_name(self.prefix) if self.prefix else "root")
 
+    def require_marker(self) -> "Location":
+        if not self.marked:
+            raise GroundvaultError(f"nothing marks {self.root} as a vault", "make one with `vault init`")
+        return self
+
     def require_repository(self) -> Repository:
         if self.repository is None:
             raise GroundvaultError(f"{self.root} is not in a git repository", "run `vault init` there")

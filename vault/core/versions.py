@@ -90,10 +90,10 @@ def removes_outside(location: Location, before: Version, after: Version) -> bool
     return bool(repository.run("diff", *options, env=repository.index_environment()))
 
 
-def git_ignored(location: Location) -> tuple[str, ...]:
-    """The vault's untracked files, and folders with a trailing slash, that git ignores: none if that is all of it."""
-    if location.repository is None:
-        return ()
+def git_ignored(location: Location) -> Callable[[str], bool]:
+    """A test for the vault's untracked files that git ignores: none, if it ignores the whole vault."""
     options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", location.prefix or ".")
-    found = fields(location.repository.run("ls-files", *options))
-    return tuple(filter(None, (path[len(location.prefix) :] for path in found)))
+    found = fields(location.repository.run("ls-files", *options)) if location.repository else []
+    paths = set(filter(None, (path[len(location.prefix) :] for path in found)))
+    folders = tuple(path for path in paths if path.endswith("/"))
+    return lambda path: path in paths or path.startswith(folders)

@@ -26,7 +26,11 @@ _SIGNATURE = frozenset({"parameters", "formal_parameters", "type_parameters", "s
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property")
 _GENERICS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
 _NAME = re.compile(r"(?:[\w$#~]+\.)*(?:[\w$#~]+[?!=]?|operator\W{1,3})")
-_BODY = re.compile(rb"^([ \t]*+)[^\n)]*+\)[^\n]*+(?<=\{)\n((?:(?:\1[ \t][^\n]*+)?\n){1,20000}+)\1\}", re.MULTILINE)
+_BODY = re.compile(
+    rb"^([ \t]*+)(?=[^\n)]*+\)[^\n]*+(?<=\{))(?![^\n]*\b(?:class|enum|impl|mod|record|struct|trait|union) )[^\n]*+\n"
+    rb"((?:(?:\1[ \t][^\n]*+)?\n){1,20000}+)\1\}",
+    re.MULTILINE,
+)
 _BLANK = b" " * 10 + b"\n" + b" " * 245
 _EXPORTS = re.compile(r"^(?:module\.)?exports\.|(?<=\.)prototype\.")
 

@@ -33,7 +33,7 @@ class GitEdition:
         committed = repository.tree_entries(self._head.id, location.prefix) if self._head else {}
         found = uncommitted(repository, location.prefix)
         self.edited = sorted(filter(is_content, found.paths))
-        self._pending = gather(repository, committed, found) if commits else Pending({}, {}, _left_out(self.edited))
+        self._pending = gather(location, committed, found) if commits else Pending({}, {}, _left_out(self.edited))
         self.notes = self._pending.notes
         self.files = {
             path: entry
@@ -69,12 +69,7 @@ class GitEdition:
         return digest(repr((self.head, self._source_commit, self._forge, self._config.unpublished)).encode())
 
     def sizes(self, blobs: Iterable[str]) -> Mapping[str, int]:
-        wanted = list(dict.fromkeys(blobs))
-        if not wanted:
-            return {}
-        output = self._repository.run("cat-file", "--batch-check=%(objectsize)", input="\n".join(wanted).encode())
-        sizes = zip(wanted, output.decode().splitlines(), strict=True)
-        return {blob: int(size) if size.isdecimal() else len(self.read(blob)) for blob, size in sizes}
+        return self._blobs.sizes(blobs)
 
     def read(self, blob: str) -> bytes:
         return self._blobs.read(blob, MAX_READ_BYTES)

@@ -11,7 +11,8 @@ from sync.protocol import digest
 from sync.renames import find_renames
 from vault.core.blobs import BlobReader
 from vault.core.committing import Uncommitted
-from vault.core.git import Entry, Repository
+from vault.core.git import Entry
+from vault.core.location import Location
 from vault.core.snapshot import SYMLINK
 from vault.publish.holding import content_hold
 
@@ -28,12 +29,12 @@ def is_content(path: str) -> bool:
     return not is_hidden(path) and (is_page(path) or path.lower().endswith(ATTACHMENT_SUFFIXES))
 
 
-def gather(repository: Repository, committed: Mapping[str, Entry], found: Uncommitted) -> Pending:
-    """For a vault at the top of its repository."""
+def gather(location: Location, committed: Mapping[str, Entry], found: Uncommitted) -> Pending:
+    repository, prefix = location.require_repository(), location.prefix
     held = {path: why for path, why in found.unreadable.items() if not is_hidden(path) and _may_hold_pages(path)}
     notes, gone, present = [], [], []
     for path in filter(is_content, found.paths):
-        place, problem = _look(repository.root, path)
+        place, problem = _look(location.root, path)
         if place is None:
             gone.append(path)
         elif problem is None:
@@ -43,12 +44,14 @@ def gather(repository: Repository, committed: Mapping[str, Entry], found: Uncomm
         else:
             notes.append(f"{path} {problem}, and was not committed")
     changes: dict[str, Entry | None] = {}
-    for path, blob in repository.hash_files(present, "-w").items():
+    for path, blob in zip(
+        present, repository.hash_files([prefix + path for path in present], "-w").values(), strict=True
+    ):
         entry = Entry("100755" if committed.get(path, ("",))[0] == "100755" else "100644", blob)
         if entry != committed.get(path):
             changes[path] = entry
     gone = [path for path in gone if path in committed]
-    kept = _old_names(repository, committed, gone, [path for path in held if path not in committed])
+    kept = _old_names(location, committed, gone, [path for path in held if path not in committed])
     notes += [f"{old} stays while {new} is held back" for old, new in sorted(kept.items())]
     return Pending(changes | {path: None for path in gone if path not in kept}, held, notes)
 
@@ -91,17 +94,15 @@ def _look(root: Path, path: str) -> tuple[str | None, str | None]:
     return path, hold.reason if hold and hold.uncommittable else None
 
 
-def _old_names(
-    repository: Repository, committed: Mapping[str, Entry], gone: list[str], left: list[str]
-) -> dict[str, str]:
+def _old_names(location: Location, committed: Mapping[str, Entry], gone: list[str], left: list[str]) -> dict[str, str]:
     """The deleted pages that live on in a new page that is left out, or that may, since it cannot be read."""
     pages = list(filter(is_page, gone))
     if not pages or not left:
         return {}
-    texts = {path: peek(repository.root, path) for path in left}
+    texts = {path: peek(location.root, path) for path in left}
     if hidden := [path for path, text in texts.items() if text is None]:
         return dict.fromkeys(pages, hidden[0])
-    blobs = BlobReader(repository)
+    blobs = BlobReader(location.require_repository())
 
     def old(path: str) -> bytes:
         return blobs.read(committed[path].id, MAX_READ_BYTES)

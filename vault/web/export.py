@@ -31,9 +31,7 @@ def export_site(location: Location, source: Path | None, folder: Path) -> Export
     before = _earlier_files(folder)
     judge = worktree_judge(location, source)
     private, ignored = load_config(location).kept_private(), git_ignored(location)
-    unwanted = {
-        path for path in judge.snapshot.files if private(path) or path in ignored or path.startswith(_folders(ignored))
-    }
+    unwanted = {path for path in judge.snapshot.files if private(path) or ignored(path)}
     held = {path: why for path in judge.snapshot.files.keys() - unwanted if (why := _held(judge, path))}
     wiki = judged_wiki(judge, judge.verdicts(commits=True), unwanted | held.keys())
     if not wiki.titles:
@@ -55,10 +53,6 @@ def export_site(location: Location, source: Path | None, folder: Path) -> Export
         _remove(folder, address)
     _record(folder, {*planned, *attachments})
     return Exported(len(wiki.titles), dict(sorted(held.items())))
-
-
-def _folders(ignored: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(path for path in ignored if path.endswith("/"))
 
 
 def _held(judge: Judge, path: str) -> str | None:
