@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.servers import PlainServer, RunningHub
 from tests.support import Folder
 
 settings.register_profile(
@@ -38,3 +39,18 @@ def repo(folder):
     """An empty git repository."""
     folder.git("init", "-q")
     return folder
+
+
+@pytest.fixture
+def plain():
+    """A listening server that knows only the fixed protocol."""
+    server = PlainServer()
+    yield server
+    server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def hub(tmp_path_factory, clean_environment):
+    """A listening `vault hub serve`. Each test makes a project of its own."""
+    with RunningHub(tmp_path_factory.mktemp("hub")) as running:
+        yield running

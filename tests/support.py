@@ -4,11 +4,26 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 PROJECT = Path(__file__).parent.parent
 FIXTURES = PROJECT / "fixtures"
 VAULT = [sys.executable, "-E", "-P", "-m", "vault"]
+
+
+def eventually(condition, seconds=60):
+    """Wait for something that another process does."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def page(title, body="", files=()):
+    cited = "---\nfiles:\n" + "".join(f"  - {file}\n" for file in files) + "---\n" if files else ""
+    return f"{cited}# {title}\n\n{body}\n"
 
 
 class Folder:
@@ -57,6 +72,21 @@ class Folder:
 
     def vault(self, *args, **options):
         return self.run(*VAULT, *args, **options)
+
+    def start(self, *args, env=None):
+        """Start `vault` in the background, with both of its streams in one pipe."""
+        return subprocess.Popen(
+            [*VAULT, *map(str, args)],
+            cwd=self.path,
+            env={**os.environ, **(env or {})},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def pages(self):
+        files = (file for file in self.path.rglob("*.md") if file.is_file())
+        return {file.relative_to(self.path).as_posix(): file.read_bytes().decode() for file in files}
 
     def json(self, *args, **options):
         return json.loads(self.vault(*args, "--json", **options).stdout)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable
+from itertools import pairwise
 
 from linkgraph.edits import Edit, apply_edits
 from linkgraph.errors import Refusal
@@ -104,7 +105,7 @@ def compacted(data: bytes, kept_in: str) -> bytes:
     ):
         keep -= 1
     titles = []
-    for (start, title), (end, _) in zip(headings[:keep], headings[1:], strict=False):
+    for (start, title), (end, _) in pairwise(headings[: keep + 1]):
         earlier = title.startswith(COMPACTED_HEADING)
         titles += [row for row in lines[start:end] if row.startswith("- ")] if earlier else [f"- {title[:150]}"]
     note = f"Their full text is in git: `git log -p {kept_in[:12]} -- {LOG}`."

@@ -164,9 +164,8 @@ def _show_queue(args: Namespace, bench: Workbench) -> int:
 
 
 def _execute(args: Namespace, bench: Workbench, choice: Choice) -> None:
-    tell(
-        f"{bench.run.kind} {bench.run.id}: {bench.source.root} at {bench.run.commit[:7]}, with {choice.agents()[0].name}"
-    )
+    run = bench.run
+    tell(f"{run.kind} {run.id}: {bench.source.root} at {run.commit[:7]}, with {choice.agents()[0].name}")
     with progress_sender(bench.location) as sender:
         board = Board(bench.run, tell, lambda board: sender.show(board.frame()))
         with _panel(board):

@@ -1,0 +1,150 @@
+"""Servers on loopback for tests to publish to."""
+
+import http.client
+import json
+import subprocess
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from sync.hub.access import add_token
+from sync.hub.store import Store
+from tests.support import VAULT, eventually
+
+ROUTE = "/api/v2/fleet/wiki-vault"
+
+
+def _safe(path):
+    segments = path.split("/")
+    short = len(path.encode("utf-16-le")) <= 600 and path.endswith(".md") and "\\" not in path and "\0" not in path
+    return short and all(segment and not segment.startswith(".") for segment in segments)
+
+
+def apply_plain(pages, body):
+    """The fixed protocol, written apart from the product. False for a request that a plain server refuses."""
+    sizes = [len(file["content"].encode()) for file in body["files"]]
+    manifest = body.get("finalize", {}).get("manifest")
+    paths = [*(file["path"] for file in body["files"]), *body["deletions"], *(manifest or ())]
+    if not (
+        body.keys() <= {"files", "deletions", "finalize", "groundedAtSha", "repoFullName"}
+        and len(sizes) <= 30
+        and sum(sizes) <= 700_000
+        and max(sizes, default=0) <= 262_144
+        and len(body["deletions"]) <= 200
+        and len(manifest or ()) <= 400
+        and all(map(_safe, paths))
+    ):
+        return False
+    pages.update((file["path"], file["content"]) for file in body["files"])
+    for path in [*body["deletions"], *(pages.keys() - manifest if manifest is not None else ())]:
+        pages.pop(path, None)
+    return True
+
+
+class PlainServer(ThreadingHTTPServer):
+    """`faults` are taken one for each post: None, "before" or "after" to hang up, a reply, or a function to call."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _PlainHandler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.env = {"GROUNDVAULT_URL": self.url, "GROUNDVAULT_TOKEN": "one"}
+        self.projects, self.posts, self.frames, self.faults, self.headers = {}, [], [], [], []
+        self.get = 404, {}, b""
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    @property
+    def pages(self):
+        return self.projects.setdefault("Bearer one", {})
+
+    def handle_error(self, *_):
+        pass
+
+
+class _PlainHandler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._reply(*self.server.get)
+
+    def do_POST(self):
+        body, server = json.loads(self.rfile.read(int(self.headers["content-length"]))), self.server
+        if self.path.endswith("/wiki-progress"):
+            server.frames.append(body)
+            return self._reply(500, {}, b"")  # nothing may depend on the answer
+        server.posts.append(body)
+        server.headers.append(self.headers)
+        fault = server.faults.pop(0) if server.faults else None
+        if fault == "before" or isinstance(fault, tuple):
+            return None if fault == "before" else self._reply(*fault)
+        accepted = apply_plain(server.projects.setdefault(self.headers["authorization"], {}), body)
+        if callable(fault):
+            fault()
+        return None if fault == "after" else self._reply(200 if accepted else 400, {}, b"ok")
+
+    def _reply(self, status, headers, body):
+        self.send_response(status)
+        for name, value in {**headers, "content-length": len(body)}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class RunningHub:
+    def __init__(self, folder, database=None, *options):
+        self.database = database or str(folder / "hub.db")
+        self.log = folder / f"hub-{uuid.uuid4().hex}.log"
+        self.store = Store(self.database)
+        self.options, self.port = options, 0
+
+    def __enter__(self):
+        with self.log.open("w") as log:
+            command = [*VAULT, "hub", "serve", "--db", self.database, "--port", str(self.port), *self.options]
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+        line = eventually(lambda: [row for row in self.log.read_text().splitlines() if row.startswith("Hub at ")])[0]
+        self.url = line.removeprefix("Hub at ")
+        self.port = int(self.url.rpartition(":")[2])
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self.store.close()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def project(self):
+        return Project(self, f"p{uuid.uuid4().hex[:8]}")
+
+    def request(self, method, path, token=None, body=None, headers=None):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        content = json.dumps(body).encode() if isinstance(body, dict) else body
+        connection.request(
+            method, path, content, {**({"authorization": f"Bearer {token}"} if token else {}), **(headers or {})}
+        )
+        response = connection.getresponse()
+        response.body = response.read()
+        connection.close()
+        return response
+
+
+class Project:
+    def __init__(self, hub, name):
+        self.hub, self.name = hub, name
+        self.token = add_token(hub.store, name)
+        self.env = {"GROUNDVAULT_URL": hub.url, "GROUNDVAULT_TOKEN": self.token, "GROUNDVAULT_DB": hub.database}
+
+    @property
+    def revision(self):
+        return self.hub.store.head(self.name).number
+
+    @property
+    def pages(self):
+        return self.pages_at(self.revision)
+
+    def pages_at(self, number):
+        return {path: content.decode() for path, content in self.hub.store.contents(self.name, number)}
+
+    def post(self, body, route=ROUTE):
+        return self.hub.request("POST", route, self.token, {"files": [], "deletions": [], **body})
