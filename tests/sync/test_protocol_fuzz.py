@@ -14,8 +14,8 @@ from sync.hub.store import Store
 from sync.listing import parse_listing
 from sync.protocol import Reply
 
-KEYS = """files deletions path content finalize manifest groundedAtSha batch id base part of images base64 verdicts verdict
-commit time revision limits pages tag mode phase recent filesRead"""
+KEYS = """files deletions path content finalize manifest groundedAtSha batch id base part of images base64
+verdicts verdict commit time revision limits pages tag mode phase recent filesRead"""
 TEXT = st.sampled_from(
     ["a.md", "a.png", "../a.md", "\ud800.md", "\0", "0" * 32, "a" * 40, "sweep", "reading"]
 ) | st.text(max_size=5)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 # `https://user:token@host/a/b.git`, `ssh://git@host:22/a/b` or `git@host:a/b.git`. The user and token are dropped.
 _REMOTE = re.compile(
     r"(?:https?://(?:[^/]*@)?(?P<web>[\w.-]+(?::\d+)?)/|(?:(?:ssh|git)://)?(?:[\w.-]+@)?(?P<ssh>[\w-]+\.[\w.-]+)(?::\d+/|[:/]))"
-    r"(?P<name>[\w.~-]+(?:/[\w.~-]+)+?)(?:\.git)?/?",
+    r"(?P<name>[\w.~-]+(?:/[\w.~-]+)+)/?",
     re.ASCII,
 )
 
@@ -37,4 +37,4 @@ class Forge(NamedTuple):
 def forge_of(remote: str | None) -> Forge | None:
     """From the URL of a git remote. None for a folder."""
     match = _REMOTE.fullmatch((remote or "")[:1000])
-    return Forge(match["web"] or match["ssh"], match["name"]) if match else None
+    return Forge(match["web"] or match["ssh"], match["name"].removesuffix(".git")) if match else None

@@ -1,0 +1,56 @@
+import pytest
+
+from linkgraph.errors import GroundvaultError
+from vault.agent import sourcecopy
+from vault.core.git import find_repository
+
+
+@pytest.mark.parametrize(("start", "end"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_index_gains_the_missing_pages_and_keeps_every_byte(folder, start, end):
+    index = "# Mine\n\n* [[a]] is dear\n  to me\n\nThe end."
+    folder.write(
+        {
+            ".vault.toml": 'preset = "wiki"\nunpublished = "private.md"',
+            "index.md": start + index.replace("\n", end),
+            "m/a.md": "# A\n",
+            "m/b.md": "# B\n\nSee [[a|the first]] and `x[[0]]`. More.\n",
+            "other/c d.md": "---\nsummary: From a property\n---\n# C\n",
+            "private.md": "# Private\n",
+        }
+    )
+    folder.vault("index", "--check", expect=1)
+    folder.vault("index")
+    added = (
+        index.replace("me\n", "me\n* [[b]]: See the first and x\\[\\[0\\]\\].\n")
+        + "\n\n## Other\n\n- [[c d]]: From a property\n"
+    )
+    assert folder.read("index.md") == start + added.replace("\n", end)
+    folder.vault("index", "--check")
+
+
+def test_log_is_compacted_only_once_git_has_its_full_text(repo):
+    entries = [f"## [{number:07x}] shipped: change {number}\n\n{'words ' * 200}\n\n" for number in range(300)]
+    repo.commit({".vault.toml": 'preset = "wiki"', "index.md": "# Index\n"})
+    log = "# Log\n\nPreamble.\n\n"
+    for added in ("".join(entries[:150]), "".join(entries[150:])):
+        repo.write({"log.md": log + added})
+        assert "commit it" in repo.vault("index", expect=1).stderr
+        repo.commit()
+        repo.vault("index")
+        log = repo.read("log.md")
+        assert (
+            len(log) < 100_000
+            and log.startswith("# Log\n\nPreamble.\n\n## Earlier entries")
+            and log.endswith(added[-50_000:])
+        )
+        assert log.count("Earlier entries") == 1 and "- [0000000] shipped: change 0\n" in log
+        assert repo.json("lint", "--strict")["findings"] == []
+
+
+def test_source_past_a_limit_names_the_largest_folders_and_the_setting(repo, monkeypatch):
+    commit = repo.commit({"src/a.py": "", **{f"data/{number}.txt": "" for number in range(5)}})
+    monkeypatch.setattr(sourcecopy, "MAX_FILES", 3)
+    with pytest.raises(GroundvaultError, match=r"largest folders are data/ \(5\)") as refusal:
+        sourcecopy.readable_files(find_repository(repo.path), commit, "", [])
+    assert "source-exclude" in refusal.value.hint
+    assert list(sourcecopy.readable_files(find_repository(repo.path), commit, "", ["data/"])) == ["src/a.py"]
