@@ -28,7 +28,9 @@ def anchor_hint(scope: Scope, edge: Edge) -> str:
     assert edge.resolved and edge.link.anchor
     if close := scope.suggestions.for_anchor(edge.resolved, edge.link.anchor):
         return f"did you mean #{close}?"
-    return f"link to a {edge.link.anchor_kind} that the page has, or to the whole page"
+    if edge.link.anchor_kind == "block":
+        return "link to a block that the page has; an id must end its paragraph"
+    return "link to a heading that the page has, or to the whole page"
 
 
 RULE = Rule("missing-anchor", __doc__, check, plain="warning", wiki="error")

@@ -80,6 +80,15 @@ class Origins:
             found.setdefault((write.path, write.blob), []).append((age, write))
         return found
 
+    @cached_property
+    def _deleted(self) -> dict[str, list[tuple[str, str]]]:
+        """By commit. git misses the rename of a short page whose links were rewritten with it."""
+        found: dict[str, list[tuple[str, str]]] = {}
+        for (path, blob), writes in self._writes.items():
+            for _, write in writes if not blob and is_page(path) else ():
+                found.setdefault(write.commit.id, []).extend(write.before)
+        return found
+
     def _former_name(self, path: str) -> str | None:
         gone = sorted(self._committed.keys() - self._snapshot.files.keys())
         return next(
@@ -101,7 +110,7 @@ class Origins:
             age, write = found
             said = self._old(write.blob)
             yield Version(write.commit, age, said.citations, write.commit.id in self._shallow)
-            parents = write.before or self._moved_in(write)
+            parents = write.before or [*self._deleted.get(write.commit.id, ()), *self._moved_in(write)]
             place = next((parent for parent in parents if self._old(parent[1]).digest == said.digest), None)
             if place and not place[0].startswith(self._location.prefix):
                 self._add_writes(write.commit.id, place[0], age)

@@ -1,6 +1,7 @@
 """Where cited lines went."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from vault.freshness.citations import Lines
 
@@ -20,9 +21,15 @@ def follow_lines(old: Sequence[bytes], new: Sequence[bytes], cited: Lines) -> Li
 
 
 def only_reformatted(old: Sequence[bytes], new: Sequence[bytes], cited: Lines) -> bool:
-    """Whether the lines are still there but for their spaces and line breaks."""
-    before, after, block = (b"".join(b"".join(lines).split()) for lines in (old, new, old[cited[0] - 1 : cited[1]]))
-    return after.count(block) >= max(before.count(block), 1)
+    """Whether the lines are still there, as whole lines, but for their spaces and line breaks."""
+    block = b"".join(b"".join(old[cited[0] - 1 : cited[1]]).split())
+
+    def copies(lines: Sequence[bytes]) -> int:
+        squeezed = [b"".join(line.split()) for line in lines]
+        text, edges = b"".join(squeezed), set(accumulate(map(len, squeezed), initial=0))
+        return sum(start + len(block) in edges and text.startswith(block, start) for start in edges)
+
+    return not block or copies(new) >= copies(old)
 
 
 def _joined(lines: Sequence[bytes]) -> bytes:
