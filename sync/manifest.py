@@ -33,6 +33,7 @@ class Manifest(NamedTuple):
     grounding: Grounding = Grounding()
     finalize_failed: bool = False
     hub: HubState | None = None
+    pruned: bool = False  # a finalize has left a plain server with no page that this manifest does not know of
 
 
 def dump(manifest: Manifest) -> tuple[dict[str, str], str]:
@@ -45,6 +46,7 @@ def dump(manifest: Manifest) -> tuple[dict[str, str], str]:
         "kept": dict(manifest.kept),
         "grounding": manifest.grounding,
         "finalize_failed": manifest.finalize_failed,
+        "pruned": manifest.pruned,
         "hub": manifest.hub and manifest.hub._asdict(),
     }
     return blobs, json.dumps(rest)
@@ -62,4 +64,5 @@ def load(blobs: Mapping[str, str], text: str) -> Manifest:
         Grounding(*rest["grounding"]),
         rest["finalize_failed"],
         hub and hub._replace(commit=hub.commit and Commit(*hub.commit)),
+        rest["pruned"],
     )

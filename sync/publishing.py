@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from linkgraph import contracts
 from linkgraph.errors import GroundvaultError
 from sync import protocol
 from sync.client import Client, Overtaken
@@ -125,13 +126,20 @@ def _advanced(prepared: Prepared, edition: Edition, verdicts: Verdicts) -> Manif
         hashes = {path: sha for path, sha in hub.verdicts.items() if path not in sent and path not in verdicts}
         hashes |= {path: protocol.digest(protocol.encode(verdict)) for path, verdict in verdicts.items() if verdict}
         hub = hub._replace(commit=edition.head, verdicts=hashes, basis=edition.basis)
+    doubts = manifest.doubts - sent
+    # A plain server may have a held-back page from before this manifest, which must go when the user deletes it.
+    unseen = {path for path in planned.held.keys() - files.keys() if contracts.path_problem(path) is None}
+    if not manifest.pruned and len(files) + len(unseen) <= contracts.MAX_PAGES:
+        doubts |= unseen
     return Manifest(
         files,
-        frozenset() if hub else manifest.doubts - sent,
+        frozenset() if hub else doubts,
         _remembered(prepared),
         edition.grounding.over(manifest.grounding),
         manifest.finalize_failed and planned.manifest is None,
         hub,
+        manifest.pruned
+        or (not hub and planned.manifest is not None and files.keys() | doubts >= set(planned.manifest)),
     )
 
 

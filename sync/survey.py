@@ -27,8 +27,8 @@ def survey(edition: Edition, ledger: Ledger, client: Client, *, finalize: bool) 
     notes = []
     if manifest.finalize_failed and not finalize:
         notes.append("the last --finalize did not finish; `vault sync --finalize` completes it")
-    blind = finalize and not manifest.hub and not manifest.files
-    if blind:
+    blind = finalize and not manifest.hub and not manifest.pruned
+    if blind and not manifest.files:
         notes.append(f"{client.name} is a plain server and has no manifest here, so its prune cannot be previewed")
     return Survey(stored, manifest, _situation(edition, manifest, stored or Manifest(), blind), notes)
 
@@ -90,6 +90,8 @@ def _situation(edition: Edition, manifest: Manifest, stored: Manifest, blind: bo
 
     gone = {path for path in there - pages.keys() - held.keys() if not protocol.is_image(path)}
     unknown = {path for path in gone if server.get(path, UNSEEN).startswith(UNSEEN)}
+    unsendable = any(contracts.size_problem(sizes[path]) or contracts.path_problem(path) for path in changed)
+    blind = blind and (bool(held) or unsendable)  # only a held-back page can have an old name to keep
     former = edition.former_files() if unknown or blind else {}
     if blind:  # the server may hold any page that this vault ever had
         gone |= {path for path in former.keys() - pages.keys() if contracts.path_problem(path) is None}

@@ -55,7 +55,9 @@ def test_warm_hook_imports_nothing_heavy(repo):
     repo.vault("lint", "--staged")
     imported = repo.run(sys.executable, "-X", "importtime", *VAULT[1:], "lint", "--staged").stderr
     assert not [
-        name for name in ("networkx", "dulwich", "markdown_it", "yaml", "rich", "sqlalchemy") if name in imported
+        name
+        for name in ("networkx", "dulwich", "markdown_it", "yaml", "rich", "sqlalchemy")
+        if f" {name}\n" in imported
     ]
 
 

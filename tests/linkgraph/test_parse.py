@@ -89,7 +89,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9
     ("text", "limit"),
     [
         (f"---\n{BOMB}---\n", "values in its frontmatter"),
-        ("---\na: " + "[" * 5_000 + "\n---\n", "nests its frontmatter"),
+        ("---\na: " + "[" * 100 + "]" * 100 + "\n---\n", "nests its frontmatter"),
         ("> " * 200 + "x", "nests lists or quotes"),
         ("[[a]] " * 20_001, "links"),
         ("[a](" * 60_000, "steps"),

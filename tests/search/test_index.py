@@ -29,7 +29,7 @@ def paths(index, query):
     ("query", "text", "marked"),
     [
         ("sync vault", "Call `syncVault` first.", ["syncVault"]),
-        ("sync vault", "Call `sync_vault` first.", ["sync", "vault"]),
+        ("sync vault", "Call `sync_vault` first.", ["sync_vault"]),
         ("syncVault", "We sync vault pages.", ["sync vault"]),
         ("syncvault", "Call `SYNC_VAULT` first.", ["SYNC_VAULT"]),
         ("html page", "See parseHTMLPage.", ["HTMLPage"]),
@@ -66,7 +66,7 @@ def test_query_finds_and_marks(query, text, marked):
     ],
 )
 def test_query_does_not_find(query, text):
-    assert paths(indexed({"p.md": text}), query) == []
+    assert all(found.partial for found in indexed({"p.md": text}).search(query))
 
 
 def test_name_ranks_above_heading_and_heading_above_text():

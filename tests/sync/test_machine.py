@@ -235,7 +235,7 @@ class SyncMachine(RuleBasedStateMachine):
             self._check_whole(finalize, before)
             assert {file["path"] for post in server.posts for file in post["files"]} == set(planned.uploads)
             assert {path for post in server.posts for path in post["deletions"]} == set(planned.deletions)
-            self.exact = self.exact or finalize
+            self.exact = self.exact or (finalize and server.pages.keys() <= clone.pages.keys())
         self._check_nothing_lost(before)
 
     def _sendable(self):

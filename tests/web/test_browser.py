@@ -23,7 +23,7 @@ def test_navigation_search_the_graph_and_a_stale_banner(tab, shop, reader):
         tab.keyboard.press("/")
         tab.keyboard.type("shipping fe")
         expect(tab.get_by_role("option").first).to_contain_text("modules/pricing.md")
-        expect(tab.get_by_role("option").first.locator("mark").last).to_contain_text("fee")
+        expect(tab.get_by_role("option").first.locator("mark", has_text="fee").first).to_be_visible()
         tab.keyboard.press("Enter")
 
         banner = tab.locator("h2#bulk-discount + .banner")
@@ -135,7 +135,7 @@ def test_local_reader_reloads_shows_source_and_fits_a_phone(tab, shop):
         shop.write({"wiki/modules/pricing.md": shop.read("wiki/modules/pricing.md") + "\nA new line.\n"})
         expect(tab.locator("article")).to_contain_text("A new line.")
         shop.git("checkout", shop.start_commit, "--", "shop")
-        expect(tab.locator(".verdict")).to_have_attribute("data-status", "fresh")
+        expect(tab.locator(".verdict").first).to_have_attribute("data-status", "fresh")
         tab.get_by_role("button", name="Switch between").click()
         tab.locator(".sources a").click()
         expect(tab.locator(".numbered")).to_contain_text("copies >= 5")

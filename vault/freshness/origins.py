@@ -32,6 +32,10 @@ class Origins:
         self._snapshot = snapshot
         self._head = head
         self._memo = memo
+        self._logs: set[tuple[str, str]] = set()
+        self._writes: dict[tuple[str, str], list[tuple[int, Write]]] = {}  # by path and blob, each with its age
+        # By commit: git misses the rename of a short page whose links were rewritten with it.
+        self._deleted: dict[str, list[tuple[str, str]]] = {}
 
     def substance(self, path: str) -> Substance:
         """Of the page as it is now."""
@@ -71,23 +75,17 @@ class Origins:
     def _blobs(self) -> BlobReader:
         return BlobReader(self._location.require_repository())
 
-    @cached_property
-    def _writes(self) -> dict[tuple[str, str], list[tuple[int, Write]]]:
-        found: dict[tuple[str, str], list[tuple[int, Write]]] = {}
+    def _read_log(self, revision: str, folder: str, age: int) -> None:
+        """Learn what the history of `revision` wrote in a folder. All of it is older than `age`."""
+        if (revision, folder) in self._logs:
+            return
+        self._logs.add((revision, folder))
         ages: dict[str, int] = {}
-        for write in history.writes(self._location.require_repository(), [self._head or ""], self._location.prefix):
-            age = ages.setdefault(write.commit.id, len(ages) + 1)
-            found.setdefault((write.path, write.blob), []).append((age, write))
-        return found
-
-    @cached_property
-    def _deleted(self) -> dict[str, list[tuple[str, str]]]:
-        """By commit. git misses the rename of a short page whose links were rewritten with it."""
-        found: dict[str, list[tuple[str, str]]] = {}
-        for (path, blob), writes in self._writes.items():
-            for _, write in writes if not blob and is_page(path) else ():
-                found.setdefault(write.commit.id, []).extend(write.before)
-        return found
+        for write in history.writes(self._location.require_repository(), [revision], folder):
+            older = ages.setdefault(write.commit.id, age + len(ages) + 1)
+            self._writes.setdefault((write.path, write.blob), []).append((older, write))
+            if not write.blob and is_page(write.path):
+                self._deleted.setdefault(write.commit.id, []).extend(write.before)
 
     def _former_name(self, path: str) -> str | None:
         gone = sorted(self._committed.keys() - self._snapshot.files.keys())
@@ -105,15 +103,18 @@ class Origins:
 
     def _trace(self, name: str) -> Iterator[Version]:
         place: tuple[str, str] | None = self._location.prefix + name, self._committed[name]
-        age = 0
+        age, folder = 0, self._location.prefix
+        self._read_log(self._head or "", folder, age)
         while place and (found := next((item for item in self._writes.get(place, ()) if item[0] > age), None)):
             age, write = found
             said = self._old(write.blob)
             yield Version(write.commit, age, said.citations, write.commit.id in self._shallow)
             parents = write.before or [*self._deleted.get(write.commit.id, ()), *self._moved_in(write)]
             place = next((parent for parent in parents if self._old(parent[1]).digest == said.digest), None)
-            if place and not place[0].startswith(self._location.prefix):
-                self._add_writes(write.commit.id, place[0], age)
+            if place and not place[0].startswith(folder):
+                below = write.path.removeprefix(folder)
+                folder = place[0].removesuffix(below) if place[0].endswith("/" + below) else place[0]
+                self._read_log(f"{write.commit.id}^", folder, age)
 
     def _moved_in(self, write: Write) -> list[tuple[str, str]]:
         """A page that seems new may have come from outside the folder, as when the whole wiki was moved."""
@@ -124,8 +125,3 @@ class Origins:
         renames = self._memo(("renames", commit), lambda: history.renamed_in(repository, commit))
         olds = [old for old, new in renames.items() if new == write.path]
         return [(old, blob) for old in olds if (blob := repository.ask("rev-parse", f"{commit}^:{old}"))]
-
-    def _add_writes(self, commit: str, path: str, age: int) -> None:
-        found = history.writes(self._location.require_repository(), [f"{commit}^"], path)
-        for older, write in enumerate(found, age + 1):
-            self._writes.setdefault((write.path, write.blob), []).append((older, write))

@@ -51,7 +51,8 @@ function setUpFrame() {
 function drawDiagrams(boxes) {
   const sources = boxes.map((box) => box.querySelector("pre"));
   const frame = element("iframe", { className: "drawing", src: root + "_/static/draw.html", tabIndex: -1, ariaHidden: "true" });
-  frame.sandbox = "allow-scripts";
+  // From disk, a frame with no origin may load no file, and each file is an origin of its own anyway.
+  frame.sandbox = location.protocol === "file:" ? "allow-scripts allow-same-origin" : "allow-scripts";
   const draw = () => {
     const dark = document.documentElement.dataset.theme === "dark";
     frame.contentWindow.postMessage({ dark, codes: sources.map((source) => source.textContent) }, "*");

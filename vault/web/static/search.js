@@ -27,7 +27,9 @@
 
   function pieces(text, terms) {
     const pattern = new RegExp(`(${terms.sort((a, b) => b.length - a.length).join("|")})`, "iu"); // terms are only letters and digits
-    const start = Math.max(text.search(pattern) - 40, 0);
+    const starts = [...text.matchAll(new RegExp(pattern, "giu"))].slice(0, 50).map((match) => Math.max(match.index - 40, 0));
+    const merit = (start) => terms.filter((term) => text.slice(start, start + 160).toLowerCase().includes(term)).length;
+    const start = starts.sort((a, b) => merit(b) - merit(a))[0] ?? 0;
     return text.slice(start, start + 200).split(pattern).map((piece, place) => [piece, place % 2 === 1]);
   }
 
