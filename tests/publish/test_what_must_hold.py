@@ -134,7 +134,7 @@ def test_lost_manifest_then_finalize_names_every_page_and_warns(wiki, plain, tmp
 def test_lost_manifest_neither_loses_a_renamed_page_nor_strands_a_held_one(wiki, plain):
     sync(wiki, plain)
     wiki.git("update-ref", "-d", wiki.git("for-each-ref", "--format=%(refname)", "refs/vault"))
-    wiki.write({"a.md": None, "new.md": wiki.read("a.md") + "x" * 300_000, "sub/b.md": "x" * 300_000})
+    wiki.write({"a.md": None, "new.md": wiki.read("a.md") + "x" * 300_000, "sub/b.md": "y" * 300_000})
     for flags in ([], ["--finalize"], ["--finalize"]):
         sync(wiki, plain, *flags, expect=1)
     wiki.write({"sub/b.md": None})

@@ -1,0 +1,80 @@
+"""`vault lint` beside `lychee --offline`, the fastest peer that checks wikilinks and anchors.
+
+usage: python -m benchmarks.lint VAULT... [--tenfold VAULT]
+
+Each vault is copied into a new repository with every rule on. `--tenfold` also lints ten copies of one, renamed.
+"""
+
+import re
+import shutil
+import sys
+import tempfile
+import time
+from argparse import ArgumentParser
+from itertools import count
+from pathlib import Path
+
+from benchmarks.timing import VAULT, Contender, Cost, commit_all, git, race
+
+_EDITS = count()
+
+
+def lychee(folder: Path) -> Contender:
+    options = (
+        "--offline",
+        "--no-progress",
+        "--include-wikilinks",
+        "--include-fragments",
+        "--fallback-extensions",
+        "md",
+    )
+    program = str(Path(sys.executable).with_name("lychee"))
+    return Contender((program, *options, "--base-url", f"{folder}/", "**/*.md"), codes=(0, 2))
+
+
+def copy_of(vault: Path, folder: Path, copies: int = 1) -> None:
+    """In a further copy each page and wikilink has a number before its name, so no two pages are the same."""
+    shutil.copytree(vault, folder, ignore=shutil.ignore_patterns(".*"))
+    pages = list(folder.rglob("*.md"))
+    for number in range(1, copies):
+        for page in pages:
+            file = folder / f"copy{number}" / page.relative_to(folder).with_name(f"{number} {page.name}")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            text = re.sub(rb"(\[\[(?:[^\]|#]*/)?)(?=[^\]|#/]+[\]|#])", rb"\g<1>%d " % number, page.read_bytes())
+            file.write_bytes(text + b"\n" * number)
+    (folder / ".vault.toml").write_text('preset = "wiki"\nmax-pages = 100000\n')
+    commit_all(folder)
+    time.sleep(2)  # a file that has only just been written is hashed each time
+
+
+def measure(folder: Path, rounds: int) -> dict[str, Cost]:
+    page = sorted(folder.rglob("*.md"), key=lambda file: file.stat().st_size)[len(list(folder.rglob("*.md"))) // 2]
+
+    def stage_an_edit() -> None:
+        page.write_bytes(page.read_bytes() + b"\nEdit %d.\n" % next(_EDITS))
+        git(folder, "add", str(page))
+
+    whole = {"no cache": Contender((*VAULT, "lint", "--no-cache")), "warm": Contender((*VAULT, "lint"))}
+    race({"warm": whole["warm"]}, folder, 1)
+    hook = {"hook, one edited page": Contender((*VAULT, "lint", "--staged"), stage_an_edit)}
+    return race({"lychee": lychee(folder), **hook, **whole}, folder, rounds)
+
+
+def main() -> None:
+    parser = ArgumentParser(usage=__doc__)
+    parser.add_argument("vaults", nargs="*", type=Path)
+    parser.add_argument("--tenfold", type=Path)
+    parser.add_argument("--rounds", type=int, default=7)
+    args = parser.parse_args()
+    print("| vault | run | seconds | times lychee | peak MB |\n|---|---|--:|--:|--:|")
+    for vault, copies in [*((vault, 1) for vault in args.vaults), *[(args.tenfold, 10)] * bool(args.tenfold)]:
+        with tempfile.TemporaryDirectory() as scratch:
+            copy_of(vault, Path(scratch, "vault"), copies)
+            costs = measure(Path(scratch, "vault"), args.rounds if copies == 1 else 3)
+        for name, (seconds, megabytes) in costs.items():
+            label, ratio = vault.resolve().name + f" × {copies}" * (copies > 1), seconds / costs["lychee"].seconds
+            print(f"| {label} | {name} | {seconds:.3f} | {ratio:.2f} | {megabytes:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
