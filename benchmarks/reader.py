@@ -48,9 +48,7 @@ def measure_graph(site: str) -> None:
         tab.wait_for_selector(".graph[data-settled]")
         settled, rate = time.perf_counter() - started, tab.evaluate(_FRAMES)
         pages = tab.locator(".graph-count").inner_text()
-        print(
-            f"\nGraph of {pages}: shown in {shown:.1f} s, settled in {settled:.1f} s, pans at {rate:.0f} frames a second."
-        )
+        print(f"\nGraph of {pages}: shown in {shown:.1f} s, settled in {settled:.1f} s, {rate:.0f} frames a second.")
 
 
 def main(vault: Path, words: list[str]) -> None:
@@ -60,13 +58,11 @@ def main(vault: Path, words: list[str]) -> None:
         typed = [f"{site}/_/search.json?q={quote(word[:end])}" for word in words for end in range(1, len(word) + 1)]
         fetch_times([views[0], typed[0]])
         grep = race({"grep": Contender(("grep", "-ri", "--include=*.md", words[0], "."))}, vault, 9)["grep"].seconds
-        print(
-            f"| | median, ms | 95th percentile | median, times grep |\n|---|--:|--:|--:|\n| `grep -ri` | {1000 * grep:.0f} | | 1.00 |"
-        )
+        print("| | median, ms | 95th percentile | median, times grep |\n|---|--:|--:|--:|")
+        print(f"| `grep -ri` | {1000 * grep:.0f} | | 1.00 |")
         for name, times in (("page view", fetch_times(views)), ("search, at each keystroke", fetch_times(typed))):
-            print(
-                f"| {name} | {1000 * median(times):.1f} | {1000 * quantiles(times, n=20)[-1]:.1f} | {median(times) / grep:.2f} |"
-            )
+            usual, slow = median(times), quantiles(times, n=20)[-1]
+            print(f"| {name} | {1000 * usual:.1f} | {1000 * slow:.1f} | {usual / grep:.2f} |")
         measure_graph(site)
 
 

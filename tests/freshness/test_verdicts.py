@@ -86,6 +86,14 @@ def test_file_with_no_grammar_is_compared_whole(shop):
     assert shop.status == "stale"
 
 
+def test_part_of_a_hyphenated_word_is_no_identifier_and_respacing_a_page_is_no_edit(shop):
+    shop.commit({"icons.py": "ICON = 'precision-tools'\n"})
+    shop.cite(["icons.py"], "It shows `precision-tools`.")
+    shop.edit("-", "_", "icons.py")
+    shop.edit("It shows ", "It shows  \n", "wiki/p.md")
+    assert shop.status == "touched"
+
+
 def test_nul_in_a_source_file_hides_nothing(shop):
     shop.commit({"a.ts": "const gap = '\0'\nexport function joinAll() { return 1 }\n", "b.ts": "joinAll()\n"})
     shop.cite(["a.ts", "b.ts"], "`joinAll`")

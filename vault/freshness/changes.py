@@ -159,7 +159,11 @@ def _changed_terms(old: SourceFile, new: SourceFile, mentions: Sequence[Mention]
     words = set(_WORD.findall(b" ".join((was - now) + (now - was))))
     prose = old.path.lower().endswith((".md", ".mdx", ".rst", ".txt", ".adoc"))
     for item in mentions:
-        if item.font == "code" and item.name.encode() in words and (is_distinctive(item.name) or not prose):
+        if (
+            item.font in ("code", "fragment")
+            and item.name.encode() in words
+            and (is_distinctive(item.name) or not prose)
+        ):
             yield Change("stale", f"changed in a line that holds `{item.name}`", line=item.line, word=item.name)
             return
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from linkgraph.limits import Budget, TooComplex
 
-Font = Literal["code", "example", "prose"]
+Font = Literal["code", "fragment", "example", "prose"]  # a fragment is in code font, as `pages` is in `max-pages`
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3}+)(.{1,500}?)(?<!`)\1(?!`)", re.DOTALL)
 _CHAIN = re.compile(r"(?<!\w)[^\W\d]\w{0,99}+(?:(?:::|\.|#|->|\(\)\.)[^\W\d]\w{0,99}+)*")
@@ -45,9 +45,10 @@ def find_mentions(text: str, body_line: int) -> list[Mention]:
         if token.map and token.type in ("inline", "fence"):
             start = body_line + token.map[0] + (token.type == "fence")
             for line, piece, font in _pieces(token.content, start, token.type == "fence"):
-                for name, owner in _names(piece):
+                for name, owner, hyphenated in _names(piece):
+                    kind: Font = "fragment" if hyphenated and font == "code" else font
                     if font != "prose" or is_distinctive(name):
-                        first.setdefault((name, owner, font), Mention(name, owner, line, font))
+                        first.setdefault((name, owner, kind), Mention(name, owner, line, kind))
     return list(first.values())
 
 
@@ -63,7 +64,9 @@ def _pieces(content: str, line: int, fenced: bool) -> Iterator[tuple[int, str, F
     yield from ((number, _LINK.sub(" ", text), "prose") for number, text in enumerate(content.split("\n"), line))
 
 
-def _names(text: str) -> Iterator[tuple[str, str]]:
-    for chain in _CHAIN.finditer(_PATH.sub(" ", text) if "/" in text or "." in text else text):
+def _names(text: str) -> Iterator[tuple[str, str, bool]]:
+    text = _PATH.sub(" ", text) if "/" in text or "." in text else text
+    for chain in _CHAIN.finditer(text):
         parts = _WORD.findall(chain[0])
-        yield from zip(parts, ["", *parts], strict=False)
+        hyphenated = "-" in (text[chain.start() - 1 : chain.start()], text[chain.end() : chain.end() + 1])
+        yield from ((name, owner, hyphenated) for name, owner in zip(parts, ["", *parts], strict=False))

@@ -1,4 +1,4 @@
-"""What a page says, apart from all that this tool may rewrite in it: the stamp, link targets and cited paths."""
+"""What a page says, apart from white space and what this tool may rewrite: the stamp, link targets and cited paths."""
 
 import hashlib
 import re
@@ -28,5 +28,5 @@ def substance(data: bytes) -> Substance:
         properties, body = {}, text
     cited = tuple(item.entry.written for item in possible_citations(Page(properties=properties), Listing(())))
     others = {key: value for key, value in properties.items() if not citation_key(key) and key.lower() != STAMP_KEY}
-    said = f"{len(cited)} {_LINK_TARGET.sub('', f'{others} {body}')}"
+    said = " ".join([str(len(cited)), *_LINK_TARGET.sub("", f"{others} {body}").split()])
     return Substance(hashlib.sha256(said.encode(errors="replace")).hexdigest()[:10], cited)
