@@ -14,7 +14,7 @@ from argparse import ArgumentParser
 from itertools import count
 from pathlib import Path
 
-from benchmarks.timing import VAULT, Contender, Cost, commit_all, git, race
+from benchmarks.timing import VAULT, Contender, Cost, commit_all, cost, git, race
 
 _EDITS = count()
 
@@ -54,10 +54,16 @@ def measure(folder: Path, rounds: int) -> dict[str, Cost]:
         page.write_bytes(page.read_bytes() + b"\nEdit %d.\n" % next(_EDITS))
         git(folder, "add", str(page))
 
-    whole = {"no cache": Contender((*VAULT, "lint", "--no-cache")), "warm": Contender((*VAULT, "lint"))}
-    race({"warm": whole["warm"]}, folder, 1)
-    hook = {"hook, one edited page": Contender((*VAULT, "lint", "--staged"), stage_an_edit)}
-    return race({"lychee": lychee(folder), **hook, **whole}, folder, rounds)
+    lint = Contender((*VAULT, "lint"))
+    cost(lint, folder)
+    contenders = {
+        "lychee": lychee(folder),
+        "no cache": Contender((*lint.argv, "--no-cache")),
+        "hook, one edited page": Contender((*lint.argv, "--staged"), stage_an_edit),
+        "whole vault after that edit": lint,
+        "warm": lint,
+    }
+    return race(contenders, folder, rounds)
 
 
 def main() -> None:

@@ -2,13 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
-from markdown_it.token import Token
-
-from linkgraph.inline import Inline, Mention, link_parser, read_inline
+from linkgraph.blocks import Leaf, leaves
+from linkgraph.inline import Inline, Mention, read_inline
 from linkgraph.limits import Budget
 from linkgraph.page import Block, Heading, Link, Place, Quoting
 from linkgraph.syntax import split_anchor
@@ -24,7 +23,7 @@ class Lines:
     def __init__(self, text: str) -> None:
         self.text = text
         self.lines = text.split("\n")
-        self.starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+        self.starts = list(accumulate([len(line) + 1 for line in self.lines], initial=0))
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, from 1."""
@@ -60,25 +59,22 @@ def moved(mention: Mention, locate: Callable[[int], int]) -> Mention:
 
 def read_body(text: Lines, first_line: int, budget: Budget) -> Body:
     """Parse `text` from `first_line` on, which counts from 0."""
-    md = link_parser()
-    tokens: list[Token] = []
-    md.block.parse(text.text[text.starts[first_line] :], md, {"budget": budget}, tokens)
-    return collect(tokens, text, first_line, lambda content: read_inline(content, budget))
+    found = leaves(text.text[text.starts[first_line] :], first_line, budget)
+    return collect(found, text, lambda content: read_inline(content, budget))
 
 
-def collect(tokens: list[Token], text: Lines, first_line: int, read: Callable[[str], Inline]) -> Body:
+def collect(found: Iterable[Leaf], text: Lines, read: Callable[[str], Inline]) -> Body:
     body = Body([], [], [], [], [])
     cursor = 0  # in a table row, where the next cell may start
-    for index, token in enumerate(tokens):
-        if not token.map:
-            continue
-        line = first_line + token.map[0]
-        if token.type == "inline":
-            cursor = _read_block(body, tokens[index - 1], token.content, text, line, cursor, read)
-        elif token.type == "fence":
-            body.fences.append(range(line + 1, first_line + token.map[1] + 1))
-        elif token.type == "html_block" and "%%" in token.content:
-            marks = _COMMENT_MARK.finditer(text.text, text.starts[line], text.starts[first_line + token.map[1]])
+    for kind, content, line, number in found:
+        if kind == "fence":
+            body.fences.append(range(line + 1, number + 1))
+        elif kind != "html":
+            if kind == "heading":
+                body.headings.append((number, content, line + 1))
+            cursor = _read_block(body, kind == "cell", content, text, line, cursor, read)
+        elif "%%" in content:
+            marks = _COMMENT_MARK.finditer(text.text, text.starts[line], text.starts[number])
             body.comment_edges.extend(mark.start() for mark in marks)
     body.mentions.sort(key=lambda mention: mention.offset)
     if len(body.comment_edges) % 2 and text.position(body.comment_edges[-1])[1] > 1:
@@ -87,17 +83,14 @@ def collect(tokens: list[Token], text: Lines, first_line: int, read: Callable[[s
 
 
 def _read_block(
-    body: Body, opener: Token, content: str, text: Lines, line: int, cursor: int, read: Callable[[str], Inline]
+    body: Body, in_cell: bool, content: str, text: Lines, line: int, cursor: int, read: Callable[[str], Inline]
 ) -> int:
-    in_cell = opener.type in ("td_open", "th_open")
-    if opener.type == "heading_open" and opener.level == 0:
-        body.headings.append((int(opener.tag[1]), content, line + 1))
     if "^" in content and (block_id := _BLOCK_ID.fullmatch(content, content.rfind("^"))):
         body.blocks.append((block_id[1].lower(), line + 1))
     if in_cell:
         content = content.replace("|", "\\|")  # as it is written, so that offsets fit the page
         cursor = text.text.find(content, max(cursor, text.starts[line])) + len(content)
-    if "[" in content or "%%" in content:
+    if "[[" in content or "](" in content or "%%" in content:
         mentions, marks = read(content)
         if mentions or marks:
             locate = (cursor - len(content)).__add__ if in_cell else _locator(content, text, line)

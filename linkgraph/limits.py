@@ -4,9 +4,9 @@ Steps rather than seconds: a page must get the same verdict on every machine, wi
 """
 
 MAX_PARSED_BYTES = 2 * 1024 * 1024
-MAX_STEPS = 200_000
+MAX_STEPS = 120_000
 MAX_NESTING = 100
-MAX_LINKS = 20_000
+MAX_LINKS = 10_000
 MAX_WIKILINK_CHARS = 2_000
 MAX_YAML_VALUES = 20_000  # with aliases expanded
 MAX_YAML_NESTING = 30
@@ -18,12 +18,12 @@ class TooComplex(Exception):
 
 
 class Budget:
-    __slots__ = ("left",)
+    __slots__ = ("left", "steps")
 
-    def __init__(self) -> None:
-        self.left = MAX_STEPS
+    def __init__(self, steps: int = MAX_STEPS) -> None:
+        self.left = self.steps = steps
 
     def spend(self, steps: int) -> None:
         self.left -= steps
         if self.left < 0:
-            raise TooComplex(f"takes more than {MAX_STEPS:,} steps to parse")
+            raise TooComplex(f"takes more than {self.steps:,} steps to parse")

@@ -1,6 +1,7 @@
 """Make a markdown-it-py parser charge its work to the `Budget` in `env["budget"]`, and skip hopeless rules."""
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Literal
 
 from markdown_it import MarkdownIt
@@ -38,11 +39,24 @@ def metered(md: MarkdownIt) -> MarkdownIt:
 
 def _meter_inline(state: StateInline, silent: bool) -> bool:
     # A rule that starts at `<` or `(` may scan far ahead before it gives up.
-    state.env["budget"].spend(1 + (state.posMax - state.pos) // 65_536)
+    state.env["budget"].spend(3 + (state.posMax - state.pos) // 65_536)
     return False
 
 
-class _MeteredState(StateBlock):
+class MeteredState(StateBlock):
+    def __init__(self, src: str, md: MarkdownIt, env: EnvType, tokens: list[Token]) -> None:
+        """The library finds each line's start and indentation a character at a time, which is a tenth of a parse."""
+        env["budget"].spend(src.count("\n") // 4)
+        super().__init__("", md, env, tokens)
+        self.src, lines = src, src.split("\n")
+        if not lines[-1].strip(" \t"):
+            lines.pop()
+        starts = list(accumulate([len(line) + 1 for line in lines], initial=0))
+        indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in lines]
+        self.bMarks, self.eMarks = [*starts[:-1], len(src)], [*[start - 1 for start in starts[1:]], len(src)]
+        self.tShift, self.sCount = [*map(len, indents), 0], [*[len(indent.expandtabs(4)) for indent in indents], 0]
+        self.bsCount, self.lineMax = [0] * len(starts), len(lines)
+
     def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
         if nesting > 0:
             self.env["budget"].spend(2)
@@ -82,7 +96,12 @@ def _dispatch(chain: list[tuple[str, RuleFuncBlockType]]) -> Callable[[StateBloc
         for rule in by_opener.get(opener, anywhere):
             if matched := rule(state, line, end_line, silent):
                 break
-        if opener == "$" and not silent and state.src.startswith("$$", start) and state.tokens[-1].tag != "math":
+        if (
+            opener == "$"
+            and not silent
+            and state.src.startswith("$$", start)
+            and not (state.tokens and state.tokens[-1].tag == "math")
+        ):
             budget.spend((end_line - line) // 4)  # the formula rule looked for its end through the rest of the page
         return matched
 
@@ -94,7 +113,6 @@ class _MeteredBlocks(ParserBlock):
         self.ruler = _Dispatcher(rules)
 
     def parse(self, src: str, md: MarkdownIt, env: EnvType, outTokens: list[Token]) -> list[Token]:
-        env["budget"].spend(src.count("\n") // 4)
-        state = _MeteredState(src, md, env, outTokens)
+        state = MeteredState(src, md, env, outTokens)
         self.tokenize(state, 0, state.lineMax)
         return outTokens

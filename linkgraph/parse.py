@@ -4,17 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from json import JSONDecodeError
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from linkgraph.body import Lines, moved, read_body
-from linkgraph.canvas import canvas_links
 from linkgraph.hazards import find_conflicts, find_secrets
 from linkgraph.inline import whole_link
 from linkgraph.limits import MAX_FLAWS, MAX_LINKS, MAX_PARSED_BYTES, Budget, TooComplex
 from linkgraph.page import Flaw, Link, Page, Quoting, decode, is_page
-from linkgraph.properties import HANDLER, Frontmatter, InvalidYaml, Scalar, read_frontmatter
 from linkgraph.quoting import literal_locator
+
+if TYPE_CHECKING:
+    from linkgraph.properties import Scalar
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _BARE_LINK_LINE = re.compile(r"[\W\d]{0,40}?(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\))\W*")
@@ -34,18 +34,12 @@ def parse_page(path: str, data: bytes) -> Page:
         if oversized:
             raise TooComplex(f"is larger than {MAX_PARSED_BYTES:,} bytes")
         if is_page(path):
-            frontmatter = _frontmatter(text, flaws)
-            page = page._replace(
-                properties=frontmatter.properties,
-                property_lines={key: text.position(at)[0] for key, at in frontmatter.key_offsets.items()},
-            )
-            page, fences = _with_body(page, text, frontmatter)
+            page, scalars = _with_frontmatter(page, text, flaws) if text.text.startswith("---") else (page, [])
+            page, fences = _with_body(page, text, scalars)
         else:
-            page = page._replace(links=_bounded(canvas_links(text, Budget())))
+            page = page._replace(links=_canvas_links(text, flaws))
     except TooComplex as error:
         flaws.append(Flaw("too-complex", 1, 1, str(error)))
-    except JSONDecodeError as error:
-        flaws.append(Flaw("invalid-canvas", error.lineno, error.colno, error.msg))
     flaws += islice(_conflict_flaws(text, fences), MAX_FLAWS)
     return page._replace(flaws=tuple(sorted(flaws))) if flaws else page
 
@@ -60,33 +54,48 @@ def _encoding_flaws(data: bytes) -> list[Flaw]:
     return []
 
 
-def _frontmatter(text: Lines, flaws: list[Flaw]) -> Frontmatter:
+def _canvas_links(text: Lines, flaws: list[Flaw]) -> tuple[Link, ...]:
+    from json import JSONDecodeError
+
+    from linkgraph.canvas import canvas_links
+
     try:
-        return read_frontmatter(text.text)
+        return _bounded(canvas_links(text, Budget()))
+    except JSONDecodeError as error:
+        flaws.append(Flaw("invalid-canvas", error.lineno, error.colno, error.msg))
+        return ()
+
+
+def _with_frontmatter(page: Page, text: Lines, flaws: list[Flaw]) -> tuple[Page, list["Scalar"]]:
+    from linkgraph.properties import HANDLER, InvalidYaml, read_frontmatter
+
+    _, markdown = HANDLER.split(text.text)
+    body_line = text.position(len(text.text) - len(markdown))[0] if markdown else len(text.lines) + 1
+    try:
+        properties, key_offsets, scalars = read_frontmatter(text.text)
     except InvalidYaml as error:
         flaws.append(Flaw("invalid-yaml", *text.position(error.offset), error.problem))
-        return Frontmatter({}, {}, [])
+        return page._replace(body_line=body_line), []
+    lines = {key: text.position(at)[0] for key, at in key_offsets.items()}
+    return page._replace(properties=properties, property_lines=lines, body_line=body_line), scalars
 
 
-def _with_body(page: Page, text: Lines, frontmatter: Frontmatter) -> tuple[Page, list[range]]:
+def _with_body(page: Page, text: Lines, scalars: list["Scalar"]) -> tuple[Page, list[range]]:
     budget = Budget()
-    _, markdown = HANDLER.split(text.text)
-    first_line = text.position(len(text.text) - len(markdown))[0] - 1 if markdown else len(text.lines)
-    body = read_body(text, first_line, budget)
-    links = [link for scalar in frontmatter.scalars if (link := _property_link(text, scalar, budget))]
+    body = read_body(text, page.body_line - 1, budget)
+    links = [link for scalar in scalars if (link := _property_link(text, scalar, budget))]
     links += [text.link(found, "comment" if body.in_comment(found.offset) else "body") for found in body.mentions]
     alone = [line for line, count in Counter(link.line for link in links).items() if count == 1]
     page = page._replace(
         links=_bounded(links),
         headings=tuple(body.headings),
         blocks=tuple(body.blocks),
-        body_line=first_line + 1,
         bare_lines=tuple(line for line in alone if _BARE_LINK_LINE.fullmatch(text.lines[line - 1])),
     )
     return page, body.fences
 
 
-def _property_link(text: Lines, scalar: Scalar, budget: Budget) -> Link | None:
+def _property_link(text: Lines, scalar: "Scalar", budget: Budget) -> Link | None:
     mention = whole_link(scalar.value, budget)
     if mention is None:
         return None

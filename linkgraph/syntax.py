@@ -1,39 +1,12 @@
-"""Obsidian's Markdown as markdown-it-py rules, for the linter and the reader alike."""
+"""The parts of a link, as Obsidian reads them."""
 
 import re
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-
-from linkgraph.limits import MAX_NESTING, MAX_WIKILINK_CHARS
+from linkgraph.limits import MAX_WIKILINK_CHARS
 
 # JavaScript's decodeURI leaves the escapes of these characters alone: # $ & + , / : ; = ? @
 _RESERVED_ESCAPE = re.compile(r"%(?=2[346BCF]|3[ABDF]|40)", re.IGNORECASE)
-
-
-def obsidian_markdown() -> MarkdownIt:
-    """CommonMark with tables, formulas and wikilinks."""
-    md = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table")
-    md.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
-    md.inline.ruler.before("link", "wikilink", wikilink)
-    return md
-
-
-def wikilink(state: StateInline, silent: bool) -> bool:
-    """`[[target#anchor|label]]` and `![[…]]`, as a `wikilink` token whose content is the text in the brackets."""
-    embed = state.src[state.pos] == "!"
-    opening = state.pos + embed
-    closing = wikilink_close(state.src, opening, state.posMax)
-    if closing < 0:
-        return False
-    if not silent:
-        token = state.push("wikilink", "", 0)
-        token.content = state.src[opening + 2 : closing]
-        token.meta = {"embed": embed, "offset": state.pos}
-    state.pos = closing + 2
-    return True
 
 
 def wikilink_close(text: str, opening: int, end: int) -> int:

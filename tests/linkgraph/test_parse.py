@@ -1,14 +1,15 @@
 """The fast paths against the full parse, and pages that are out to cost too much."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from linkgraph.blocks import token_leaves
 from linkgraph.body import Lines, collect, read_body
-from linkgraph.inline import parse_inline, plain_link_parser
 from linkgraph.limits import Budget
 from linkgraph.page import decode
 from linkgraph.parse import parse_page
+from linkgraph.parser import parse_inline, plain_link_parser
 
 PIECES = [
     *(
@@ -57,11 +58,16 @@ MARKDOWN = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 def full_parse(text):
     md, tokens = plain_link_parser(), []
     md.block.parse(text.text, md, {}, tokens)
-    return collect(tokens, text, 0, lambda content: parse_inline(content, Budget()))
+    return collect(token_leaves(tokens, 0), text, lambda content: parse_inline(content, Budget()))
+
+
+LINES = """- a [[b]];1. [[c]] ^i;* [[q]];# h [[a]];# h\u00a0;text [[a|b]] `c`;;;<!-- [[a]];-->;```;`;  [[i]];    [[d]];-|-;---;a | [[b]];> [[q]];$$;%%;<span a>[[x]]</span>;[r]: [[a]];[a;b]: [[c]];- ;***;<div>;- a | `b;- b` [[a]] | `"""
 
 
 @settings(max_examples=2_000)
-@given(MARKDOWN)
+@given(MARKDOWN | st.lists(st.sampled_from(LINES.split(";")), max_size=7).map("\n".join))
+@example("`\n<!--[y](a.md)")
+@example("# h\u00a0")
 def test_selective_parse_equals_the_full_parse(markdown):
     assert read_body(Lines(markdown), 0, Budget()) == full_parse(Lines(markdown))
 
@@ -91,7 +97,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9
         (f"---\n{BOMB}---\n", "values in its frontmatter"),
         ("---\na: " + "[" * 100 + "]" * 100 + "\n---\n", "nests its frontmatter"),
         ("> " * 200 + "x", "nests lists or quotes"),
-        ("[[a]] " * 20_001, "links"),
+        ("[[a]] " * 10_001, "links"),
         ("[a](" * 60_000, "steps"),
         ("x" * 3_000_000, "larger than"),
     ],

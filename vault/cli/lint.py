@@ -18,8 +18,9 @@ from linkgraph.page import is_page
 from vault.cli import findings as formats
 from vault.cli.arguments import add_source, given_source, vault_paths
 from vault.cli.terminal import print_json, tell
-from vault.core.lint import Report, lint_staged, lint_worktree
+from vault.core.lint import lint_staged, lint_worktree
 from vault.core.location import Location, locate
+from vault.core.reports import Report
 from vault.freshness.rules import ALL_RULES
 
 

@@ -1,6 +1,7 @@
 """A dictionary kept in a file that may be deleted, cut short or unwritable at any time without harm."""
 
 import marshal
+import os
 import sys
 import zlib
 from contextlib import suppress
@@ -32,3 +33,9 @@ class CacheFile:
 
     def _checksum(self, data: bytes | memoryview) -> bytes:
         return zlib.crc32(data, self._seed).to_bytes(4)
+
+
+def code_version(*folders: str) -> str:
+    """Changes whenever the modules in these folders do, with no number to remember to raise."""
+    files = sorted(entry.path for folder in folders for entry in os.scandir(folder) if entry.name.endswith(".py"))
+    return " ".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in map(os.stat, files))

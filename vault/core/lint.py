@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from linkgraph.lint import affected, introduced, run_rules
 from linkgraph.rules.rule import Finding, Rule
@@ -12,6 +11,7 @@ from vault.core.config import Config, choose, load_config
 from vault.core.location import Location
 from vault.core.pages import PageCache
 from vault.core.renames import find_renames
+from vault.core.reports import Report, remembered_report
 from vault.core.snapshot import Snapshot, memory_snapshot
 from vault.core.versions import (
     Version,
@@ -24,11 +24,6 @@ from vault.core.versions import (
 )
 
 
-class Report(NamedTuple):
-    pages: int
-    findings: list[Finding]
-
-
 def lint_worktree(
     location: Location,
     rules: Sequence[Rule],
@@ -39,10 +34,19 @@ def lint_worktree(
 ) -> Report:
     """Every finding, or with `since` those that came after the work tree left that revision's history."""
     now = worktree_version(location, use_cache=use_cache, source=source)
-    linter = Linter(location, rules, load_config(location), use_cache, git_ignored(location))
+    config, untracked = load_config(location), git_ignored(location)
+
+    def linter() -> Linter:
+        return Linter(location, rules, config, use_cache, untracked)
+
     if since is not None:
-        return linter.change(now, [commit_version(location, location.require_repository().fork_point(since), source)])
-    return linter.whole(now, lambda: head_version(location, source))
+        return linter().change(now, [commit_version(location, location.require_repository().fork_point(since), source)])
+
+    def work(watched: Version) -> Report:
+        return linter().whole(watched, lambda: head_version(location, source))
+
+    inputs = config, [rule.name for rule in rules], untracked.paths, str(source)
+    return remembered_report(location, now, inputs, work) if use_cache else work(now)
 
 
 def lint_staged(

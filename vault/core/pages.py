@@ -3,7 +3,7 @@
 import marshal
 import os
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -11,7 +11,7 @@ import linkgraph
 from linkgraph.graph import LinkGraph, link_names
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.page import Flaw, Link, Page, has_links, is_page
-from vault.core.cachefile import CacheFile
+from vault.core.cachefile import CacheFile, code_version
 from vault.core.git import blob_id
 from vault.core.location import Location
 from vault.core.snapshot import Snapshot
@@ -20,8 +20,8 @@ from vault.core.snapshot import Snapshot
 _Record = tuple[tuple[str, ...], bytes]
 
 _SPARE_RECORDS = 2_000  # kept beyond those in use, for other branches and for HEAD
-_PAGES_PER_WORKER = 150  # fewer do not repay a process
-_BATCH = 50
+_PAGES_PER_WORKER = 80  # fewer do not repay a process
+_BATCH = 40
 
 _new_link = partial(tuple.__new__, Link)
 
@@ -30,7 +30,7 @@ class PageCache:
     """Page facts by content id. With no location it lives in memory alone."""
 
     def __init__(self, location: Location | None = None) -> None:
-        self._file = CacheFile(location.state_dir / "pages.cache" if location else None, _parser_version())
+        self._file = CacheFile(location.state_dir / "pages.cache" if location else None, parser_version())
         self._records: dict[str, _Record] = self._file.load()
         self._pages: dict[str, Page] = {}
         self._in_use: set[str] = set()
@@ -82,13 +82,14 @@ class PageCache:
             self._records[key] = record
             if not intact:
                 self._file = CacheFile(None, "")  # a page changed after it was hashed: keep nothing of this run
+                snapshot.torn = True
 
 
 def load_graph(location: Location, snapshot: Snapshot) -> LinkGraph:
     """The link graph of a snapshot, through the vault's cache."""
-    cache = PageCache(location)
-    graph = cache.graph(snapshot)
-    cache.save()
+    pages = PageCache(location)
+    graph = pages.graph(snapshot)
+    pages.save()
     return graph
 
 
@@ -103,8 +104,6 @@ def _parse_all(snapshot: Snapshot, todo: list[tuple[str, str]]) -> Iterator[tupl
 
     def read(batch: list[tuple[str, str]]) -> list[tuple[str, str, bytes]]:
         return [(key, path, snapshot.read(path, MAX_PARSED_BYTES + 1)) for key, path in batch]
-
-    import linkgraph.parse  # noqa: F401 - once here, rather than in each forked worker
 
     batches = (read(todo[start : start + _BATCH]) for start in range(0, len(todo), _BATCH))
     for results in map_in_workers(_parse_batch, batches, len(todo) // _PAGES_PER_WORKER):
@@ -135,9 +134,8 @@ def _unpack(packed: bytes) -> Page:
     return tuple.__new__(Page, plain)
 
 
-def _parser_version() -> str:
-    """Changes whenever the code that makes a page's facts does, with no number to remember to raise."""
+@cache
+def parser_version() -> str:
     libraries = (find_spec(name) for name in ("markdown_it", "mdit_py_plugins", "yaml"))
     files = [__file__, *(spec.origin for spec in libraries if spec and spec.origin)]
-    files += sorted(entry.path for entry in os.scandir(linkgraph.__path__[0]) if entry.name.endswith(".py"))
-    return " ".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in map(os.stat, files))
+    return f"{[os.stat(file).st_mtime_ns for file in files]} {code_version(linkgraph.__path__[0])}"

@@ -27,6 +27,7 @@ class Snapshot:
         self.files = dict(ids)
         self.hidden = {path: self.files.pop(path) for path in filter(is_hidden, ids)}
         self.unreadable = unreadable or {}
+        self.torn = False  # a file was seen to differ from its id, so nothing worked out from this may be kept
         self._read = read
 
     def read(self, path: str, limit: int | None = None) -> bytes:

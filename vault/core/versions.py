@@ -90,10 +90,20 @@ def removes_outside(location: Location, before: Version, after: Version) -> bool
     return bool(repository.run("diff", *options, env=repository.index_environment()))
 
 
-def git_ignored(location: Location) -> Callable[[str], bool]:
-    """A test for the vault's untracked files that git ignores: none, if it ignores the whole vault."""
+class Ignored:
+    """A test for paths. One that ends in a slash stands for all that is below it."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = paths
+        self._files = set(paths)
+        self._folders = tuple(path for path in paths if path.endswith("/"))
+
+    def __call__(self, path: str) -> bool:
+        return path in self._files or path.startswith(self._folders)
+
+
+def git_ignored(location: Location) -> Ignored:
+    """The vault's untracked files that git ignores: none, if it ignores the whole vault."""
     options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", location.prefix or ".")
     found = fields(location.repository.run("ls-files", *options)) if location.repository else []
-    paths = set(filter(None, (path[len(location.prefix) :] for path in found)))
-    folders = tuple(path for path in paths if path.endswith("/"))
-    return lambda path: path in paths or path.startswith(folders)
+    return Ignored(list(filter(None, (path[len(location.prefix) :] for path in found))))

@@ -18,7 +18,6 @@ class Grammar(NamedTuple):
     module: str
     kinds: Mapping[str, Kind]  # by node type
     entry: str = "language"
-    line_comment: bytes = b"//"
     closures: bool = False  # functions inside functions are how programs are structured
 
 
@@ -73,7 +72,7 @@ _RUBY = _kinds(function="method singleton_method", type="class", module="module"
 _GRAMMARS = {
     suffix: grammar
     for suffixes, grammar in {
-        "py pyi pyw": Grammar("python", _PYTHON, line_comment=b"#", closures=True),
+        "py pyi pyw": Grammar("python", _PYTHON, closures=True),
         "js jsx mjs cjs": Grammar("javascript", _SCRIPT, closures=True),
         "ts mts cts": Grammar("typescript", _SCRIPT, "language_typescript", closures=True),
         "tsx": Grammar("typescript", _SCRIPT, "language_tsx", closures=True),
@@ -83,7 +82,7 @@ _GRAMMARS = {
         "c": Grammar("c", _C),
         "h cc cpp cxx c++ hh hpp hxx ipp": Grammar("cpp", _C),
         "cs": Grammar("c_sharp", _C_SHARP),
-        "rb rake": Grammar("ruby", _RUBY, line_comment=b"#"),
+        "rb rake": Grammar("ruby", _RUBY),
     }.items()
     for suffix in suffixes.split()
 }

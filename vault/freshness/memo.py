@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable
 from itertools import islice
 from typing import Any, TypeVar, cast
 
-import linkgraph
-from vault.core.cachefile import CacheFile
+from vault.core.cachefile import CacheFile, code_version
 from vault.core.location import Location
+from vault.core.pages import parser_version
 
 Answer = TypeVar("Answer")
 
@@ -18,7 +18,8 @@ class Memo:
     """Keys and answers are built-in types. With no location it lives in memory alone."""
 
     def __init__(self, location: Location | None = None) -> None:
-        self._file = CacheFile(location.state_dir / "freshness.cache" if location else None, _code_version())
+        version = f"{parser_version()} {code_version(os.path.dirname(__file__))}"
+        self._file = CacheFile(location.state_dir / "freshness.cache" if location else None, version)
         self._older: dict[Hashable, Any] = self._file.load()
         self._used: dict[Hashable, Any] = {}
         self._unsaved = False
@@ -39,9 +40,3 @@ class Memo:
         if self._unsaved:
             self._file.save(self._used | dict(islice(self._older.items(), _SPARE_ANSWERS)))
             self._unsaved = False
-
-
-def _code_version() -> str:
-    folders = (os.path.dirname(__file__), linkgraph.__path__[0])
-    files = sorted(entry.path for folder in folders for entry in os.scandir(folder) if entry.name.endswith(".py"))
-    return " ".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in map(os.stat, files))

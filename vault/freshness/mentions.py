@@ -32,23 +32,19 @@ def is_distinctive(name: str) -> bool:
 
 def find_mentions(text: str, body_line: int) -> list[Mention]:
     """The first mention of each name in each font, in the order of the page."""
-    from linkgraph.inline import link_parser
+    from linkgraph.blocks import leaves
 
-    md = link_parser()
-    body = "\n".join(text.split("\n")[body_line - 1 :])
     try:
-        tokens = md.block.parse(body, md, {"budget": Budget()}, []) or []
+        found = list(leaves("\n".join(text.split("\n")[body_line - 1 :]), body_line, Budget()))
     except TooComplex:
         return []
     first: dict[tuple[str, str, Font], Mention] = {}
-    for token in tokens:
-        if token.map and token.type in ("inline", "fence"):
-            start = body_line + token.map[0] + (token.type == "fence")
-            for line, piece, font in _pieces(token.content, start, token.type == "fence"):
-                for name, owner, hyphenated in _names(piece):
-                    kind: Font = "fragment" if hyphenated and font == "code" else font
-                    if font != "prose" or is_distinctive(name):
-                        first.setdefault((name, owner, kind), Mention(name, owner, line, kind))
+    for kind, content, start, _ in found:
+        for line, piece, font in _pieces(content, start + (kind == "fence"), kind == "fence") if kind != "html" else ():
+            for name, owner, hyphenated in _names(piece):
+                chosen: Font = "fragment" if hyphenated and font == "code" else font
+                if font != "prose" or is_distinctive(name):
+                    first.setdefault((name, owner, chosen), Mention(name, owner, line, chosen))
     return list(first.values())
 
 

@@ -14,7 +14,7 @@ from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 from linkgraph.body import Lines, read_body
 from linkgraph.limits import Budget
 from linkgraph.metered import metered
-from linkgraph.syntax import obsidian_markdown
+from linkgraph.parser import obsidian_markdown
 
 _CALLOUT = re.compile(r"\[!([^\]\n|]{1,50})(?:\|[^\]\n]{0,200})?\]([-+]?)[ \t]*(.*)\n?")
 _TASK = re.compile(r"\[([^\[\]\n])\](?:[ \t]+|$)")

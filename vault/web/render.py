@@ -28,6 +28,7 @@ from vault.web.markup import parse_body, reader_markdown
 from vault.web.places import title_heading
 from vault.web.sanitize import sanitize
 
+MAX_RENDER_STEPS = 4 * MAX_STEPS  # the linter skips plain text, and a reader cannot
 MAX_EMBEDS = 100
 MAX_EMBED_DEPTH = 4
 MAX_EMBEDDED_CHARS = 2_000_000
@@ -55,7 +56,7 @@ class Rendered(NamedTuple):
 class _Allowance:
     """What one document may still spend, its embeds included."""
 
-    budget: Budget = field(default_factory=Budget)
+    budget: Budget = field(default_factory=lambda: Budget(MAX_RENDER_STEPS))
     highlighter: Highlighter = field(default_factory=Highlighter)
     embeds: int = MAX_EMBEDS
     chars: int = MAX_EMBEDDED_CHARS
@@ -161,7 +162,7 @@ class _Writer(RendererHTML):
             return self.links.media(destination, label)
         place = path, destination.line
         allowance.embeds -= 1
-        spent = min(allowance.embeds, allowance.chars, allowance.budget.left - MAX_STEPS // 4) < 0
+        spent = min(allowance.embeds, allowance.chars, allowance.budget.left - MAX_RENDER_STEPS // 4) < 0
         lost = destination.line is None and split_anchor(written)[1]
         page = self.links.wiki.graph.page(path)
         if spent or lost or page.opaque or place in self.trail or len(self.trail) > MAX_EMBED_DEPTH:
@@ -171,7 +172,7 @@ class _Writer(RendererHTML):
             tokens = parse_body(self.links.wiki.text(path), page.body_line, allowance.budget)
             body = _Writer(self.links, allowance, (*self.trail, place)).html(excerpt(tokens, destination.line))
         except TooComplex:
-            allowance.embeds, allowance.budget = 0, Budget()  # the page itself is still shown
+            allowance.embeds, allowance.budget = 0, Budget(MAX_RENDER_STEPS)  # the page itself is still shown
             return destination.link(label or written)
         status = self.links.wiki.status(path)
         note = f'<span class="embed-note">{status}</span>' * (status in DRIFTED)
