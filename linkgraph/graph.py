@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from linkgraph.anchors import Anchors
-from linkgraph.page import Link, Page, has_links, is_page
+from linkgraph.page import LINKING_SUFFIXES, Link, Page, is_page
 from linkgraph.resolve import Resolver, name_key
 
 if TYPE_CHECKING:
@@ -46,11 +46,11 @@ class LinkGraph:
     @cached_property
     def sources(self) -> list[str]:
         """Pages and canvases, sorted."""
-        return sorted(filter(has_links, self.paths))
+        return sorted([path for path in self.paths if path.endswith(LINKING_SUFFIXES)])
 
     @cached_property
     def pages(self) -> list[str]:
-        return list(filter(is_page, self.sources))
+        return [path for path in self.sources if path.endswith(".md")]
 
     def follow(self, source: str, link: Link) -> Edge:
         resolved = self.resolver.resolve(source, link.target)
@@ -81,9 +81,20 @@ class LinkGraph:
 
     def unlinked(self, paths: Collection[str]) -> list[str]:
         """Those of `paths` that no other page links to."""
-        sources = self.sources if 2 * len(paths) > len(self.pages) else self.linkers(paths)
-        linked = {edge.resolved for source in sources for edge in self.links(source) if edge.resolved != source}
-        return [path for path in paths if path not in linked]
+        unseen = set(paths)
+        if 2 * len(unseen) > len(self.paths):
+            edges = (edge for source in self.sources for edge in self.links(source))
+            linked = {edge.resolved for edge in edges if edge.resolved != edge.source}
+            return [path for path in paths if path not in linked]
+        # For a few pages, as in a hook, only the links that name one are followed, and only until each has one.
+        keys = set(map(name_key, unseen))
+        for source in self.sources:
+            if keys and not keys.isdisjoint(self._names(source)):
+                named = (link.target for link in self.page(source).links if name_key(link.target) in keys)
+                if found := unseen & {self.resolver.resolve(source, target) for target in named} - {source}:
+                    unseen -= found
+                    keys = set(map(name_key, unseen))
+        return [path for path in paths if path in unseen]
 
     def network(self) -> "nx.DiGraph[str]":
         """Pages and canvases as nodes. An edge's `weight` counts the links from one to the other."""

@@ -7,10 +7,10 @@ from linkgraph.limits import Budget
 from linkgraph.syntax import split_label, wikilink_close
 
 _MAYBE_LOCAL_LINK = re.compile(r"\]\((?![a-z]++:)")
-# A wikilink, a comment mark, a code span, an external link that holds none of those, or else a reason to parse.
+# A wikilink; a comment mark; a code span, or a tag, escape or external address with nothing to hide; a reason to parse.
 _NEXT = re.compile(
-    r"(?P<wiki>\[(?=\[))|(?P<mark>%%)|(?<!`)(?P<ticks>`++)[^`]++(?P=ticks)(?!`)"
-    r"|\[[^\[\]`<\\$%]*+\]\([a-z]++:(?:[^\s()\[\]`<\\$%]|%\w)*+\)|(?P<doubt>[`<\\$]|\]\()"
+    r"(?=[\[\]%`<\\$])(?:(?P<wiki>\[(?=\[))|(?P<mark>%%)|(?<!`)(?P<ticks>`++)[^`]++(?P=ticks)(?!`)"
+    r"|<[^<>\[\]`\\$%\"']*+>|\\[|*_#.]|\]\([a-z]++:(?:[^\s()\[\]`<\\$%]|%\w)*+\)|(?P<doubt>[`<\\$]|\]\())"
 )
 
 

@@ -9,6 +9,7 @@ FlawKind = Literal[
     "conflict-marker", "invalid-canvas", "invalid-yaml", "not-utf8", "secret", "too-complex", "unreadable"
 ]
 
+LINKING_SUFFIXES = (".md", ".canvas")
 OPT_OUT_KEY = "vault-ignore"
 
 
@@ -80,12 +81,13 @@ class Page(NamedTuple):
         found: list[str] = []
         for name, value in self.properties.items():
             if name.lower() == key:
-                found += [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
-        return [item for item in found if item]
+                items = value if isinstance(value, list) else [value]
+                found += [item for item in items if item and isinstance(item, str)]
+        return found
 
     def opts_out(self, rule: str) -> bool:
-        names = {name.lower() for value in self.strings(OPT_OUT_KEY) for name in value.replace(",", " ").split()}
-        return not names.isdisjoint((rule, "all", "true"))
+        values = self.strings(OPT_OUT_KEY)
+        return bool(values) and not {rule, "all", "true"}.isdisjoint(" ".join(values).lower().replace(",", " ").split())
 
 
 def scalars(value: object) -> Iterator[str]:
@@ -108,7 +110,7 @@ def is_page(path: str) -> bool:
 
 
 def has_links(path: str) -> bool:
-    return path.endswith((".md", ".canvas"))
+    return path.endswith(LINKING_SUFFIXES)
 
 
 def is_hidden(path: str) -> bool:

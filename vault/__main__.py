@@ -1,3 +1,3 @@
-from vault.cli.main import main
+from vault.cli.main import entry
 
-raise SystemExit(main())
+entry()

@@ -26,7 +26,7 @@ def check(scope: Scope) -> Iterator[Problem]:
 
 
 def _collisions(paths: list[str]) -> list[list[str]]:
-    keys = [_composed(path).lower() for path in paths]
+    keys = _composed("\0".join(paths)).lower().split("\0")  # at once, which is several times as fast
     if len(set(keys)) == len(keys):
         return []
     groups: dict[str, list[str]] = {}

@@ -23,6 +23,7 @@ PIECES = [
         "(",
         ")",
         "[x](a.md)",
+        "](a:b)",
         "[x](https://e.com)",
         "![y](<b c.png>)",
     ),

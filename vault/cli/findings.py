@@ -1,6 +1,6 @@
 """Findings as text, JSON, GitHub annotations and SARIF."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from linkgraph.rules.rule import Finding, Rule
 from vault.cli.terminal import count, paint, printable
@@ -10,11 +10,12 @@ _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
-def as_text(finding: Finding, prefix: str) -> str:
+def as_text(findings: Sequence[Finding], prefix: str) -> Iterator[str]:
     """Like a compiler's, so that terminals and editors link it. `prefix` leads from the current folder to the vault."""
-    place = paint(f"{prefix}{finding.path}:{finding.line}:{finding.column}:", "bold")
-    label = paint(f"{finding.severity}[{finding.rule}]", _COLOURS[finding.severity])
-    return f"{place} {label} {printable(finding.message)}\n  fix: {printable(finding.hint)}"
+    bold, labels = paint("{}", "bold"), {name: paint(name + "[{}]", colour) for name, colour in _COLOURS.items()}
+    for rule, severity, path, line, column, message, hint, _ in findings:
+        place = bold.format(f"{printable(prefix + path)}:{line}:{column}:")
+        yield f"{place} {labels[severity].format(rule)} {printable(message)}\n  fix: {printable(hint)}"
 
 
 def summary(pages: int, findings: Sequence[Finding]) -> str:

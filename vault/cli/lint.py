@@ -51,7 +51,8 @@ def run(args: Namespace) -> int:
         report = lint_staged(location, ALL_RULES, use_cache=use_cache, source=source)
     else:
         report = lint_worktree(location, ALL_RULES, since=args.since, use_cache=use_cache, source=source)
-    report = report._replace(findings=[item for item in report.findings if _is_chosen(item.path, chosen)])
+    if args.paths:
+        report = report._replace(findings=[item for item in report.findings if _is_chosen(item.path, chosen)])
     _print(args, location, report)
     failing = ("error", "warning") if args.strict else ("error",)
     return int(any(finding.severity in failing for finding in report.findings))
@@ -97,11 +98,8 @@ def _print(args: Namespace, location: Location, report: Report) -> None:
     elif args.format == "sarif":
         print_json(formats.as_sarif(report.findings, ALL_RULES, location.prefix))
     elif report.findings:
-        if args.format == "github":
-            lines = (formats.as_annotation(finding, location.prefix) for finding in report.findings)
-        else:
-            prefix = _way_to(location)
-            lines = (formats.as_text(finding, prefix) for finding in report.findings)
+        annotations = (formats.as_annotation(finding, location.prefix) for finding in report.findings)
+        lines = annotations if args.format == "github" else formats.as_text(report.findings, _way_to(location))
         print("\n".join(lines), flush=True)
     if args.format in ("text", "github") and (report.findings or not args.staged):
         change = " in this change" if args.staged or args.since else ""

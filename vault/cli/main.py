@@ -131,3 +131,12 @@ def main(argv: list[str] | None = None) -> int:
         return _report(GroundvaultError(f"{where}{error.strerror or error}", "check the path and its permissions"))
     except KeyboardInterrupt:
         return 130
+
+
+def entry() -> None:
+    """The program. After a lint it skips the interpreter's clean-up, which would be a tenth of a hook's time."""
+    code = main()
+    if _command_in(sys.argv[1:]) == "lint":
+        sys.stderr.flush()
+        os._exit(code)
+    sys.exit(code)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 
-from linkgraph.page import is_hidden
 from vault.core.blobs import BlobReader
 from vault.core.git import SUBMODULE_MODE, SYMLINK_MODE, Entry, Repository, blob_id
 from vault.core.location import Location
@@ -25,7 +24,7 @@ class Snapshot:
         unreadable: Mapping[str, str] | None = None,
     ) -> None:
         self.files = dict(ids)
-        self.hidden = {path: self.files.pop(path) for path in filter(is_hidden, ids)}
+        self.hidden = {path: self.files.pop(path) for path in ids if path[0] == "." or "/." in path}
         self.unreadable = unreadable or {}
         self.torn = False  # a file was seen to differ from its id, so nothing worked out from this may be kept
         self._read = read
