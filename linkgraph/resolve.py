@@ -40,8 +40,10 @@ def folders_of(files: Iterable[str]) -> set[str]:
 class Resolver:
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = {}
-        for path in paths:
-            self._by_name.setdefault(fold(path.rpartition("/")[2]), []).append(path)
+        paths = list(paths)
+        names = fold("/".join([path.rpartition("/")[2] for path in paths])).split("/")  # at once, for speed
+        for name, path in zip(names, paths, strict=False):
+            self._by_name.setdefault(name, []).append(path)
         self._settled: dict[str, str | None] = {}  # targets that mean the same from every page
 
     def resolve(self, source: str, target: str) -> str | None:

@@ -62,7 +62,7 @@ def full_parse(text):
     return collect(token_leaves(tokens, 0), text, lambda content: parse_inline(content, Budget()))
 
 
-LINES = """- a [[b]];1. [[c]] ^i;* [[q]];# h [[a]];# h\u00a0;text [[a|b]] `c`;;;<!-- [[a]];-->;```;`;  [[i]];    [[d]];-|-;---;a | [[b]];> [[q]];$$;%%;<span a>[[x]]</span>;[r]: [[a]];[a;b]: [[c]];- ;***;<div>;- a | `b;- b` [[a]] | `"""
+LINES = """- a [[b]];-   [[b]];1. [[c]] ^i;* [[q]];# h [[a]];# h\u00a0;text [[a|b]] `c`;;;<!-- [[a]];-->;```;`;  [[i]];    [[d]];-|-;---;a | [[b]];> [[q]];$$;%%;<span a>[[x]]</span>;[r]: [[a]];[a;b]: [[c]];- ;***;<div>;- a | `b;- b` [[a]] | `"""
 
 
 @settings(max_examples=2_000)

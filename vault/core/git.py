@@ -16,6 +16,8 @@ _HOOK_VARIABLES = (
 )
 SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
+_ID_DIGITS = {"sha1": 40, "sha256": 64}
+_entry = tuple.__new__  # twice as fast as calling the class
 
 
 class GitError(GroundvaultError):
@@ -56,6 +58,10 @@ def run_git(folder: Path, *args: str, input: bytes = b"", env: Mapping[str, str]
 def fields(output: bytes) -> list[str]:
     """The output of a `-z` command."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def _rows(listing: bytes) -> list[tuple[str, str, str]]:
+    return [row.partition("\t") for row in fields(listing)]
 
 
 class Repository(NamedTuple):
@@ -113,17 +119,15 @@ class Repository(NamedTuple):
     def tree_entries(self, revision: str, prefix: str = "") -> dict[str, Entry]:
         """Every file under `prefix` (empty, or ending in a slash) in a commit or tree, by its path below `prefix`."""
         listing = self.run("ls-tree", "-rz", "--end-of-options", revision, *([prefix] if prefix else []))
-        rows = (row.partition("\t") for row in fields(listing))
-        skip = len(prefix)
-        return {path[skip:]: Entry(about[:6], about.rpartition(" ")[2]) for about, _, path in rows}
+        rows, skip, digits = _rows(listing), len(prefix), _ID_DIGITS[self.object_format]
+        return {path[skip:]: _entry(Entry, (about[:6], about[-digits:])) for about, _, path in rows}
 
     def index_entries(self, prefix: str = "") -> dict[str, Entry]:
         """Like `tree_entries`, for what the next commit will hold."""
         env = self.index_environment()
         listing = self.run("ls-files", "-sz", "--", prefix or ".", env=env)
-        rows = (row.partition("\t") for row in fields(listing))
         skip = len(prefix)
-        entries = {path[skip:]: Entry(about[:6], about[7:-2]) for about, _, path in rows}
+        entries = {path[skip:]: _entry(Entry, (about[:6], about[7:-2])) for about, _, path in _rows(listing)}
         if Entry("100644", self.blob_id(b"")) in entries.values():
             # A file added with `git add -N` is listed as an empty one, but is left out of the commit.
             for path in fields(self.run("diff", "--name-only", "-z", "--no-renames", "--diff-filter=A", env=env)):

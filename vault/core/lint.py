@@ -122,6 +122,8 @@ class Linter:
             return []
         self._pages.parse(now.snapshot)
         past = self._past(old, now)
+        if old.snapshot.files.keys() == now.snapshot.files.keys():
+            past.state.graph.resolver = state.graph.resolver
         if everything:
             paths = {*old.snapshot.files, *now.snapshot.files}
         else:

@@ -10,7 +10,7 @@ from typing import Any
 import linkgraph
 from linkgraph.graph import LinkGraph, link_names
 from linkgraph.limits import MAX_PARSED_BYTES
-from linkgraph.page import Flaw, Link, Page, has_links, is_page
+from linkgraph.page import Flaw, Link, Page
 from vault.core.cachefile import CacheFile, code_version
 from vault.core.git import blob_id
 from vault.core.location import Location
@@ -34,11 +34,12 @@ class PageCache:
         self._records: dict[str, _Record] = self._file.load()
         self._pages: dict[str, Page] = {}
         self._in_use: set[str] = set()
+        self._keyed: tuple[Snapshot | None, dict[str, str]] = None, {}
         self._unsaved = False
 
     def graph(self, snapshot: Snapshot, only: Iterable[str] | None = None) -> LinkGraph:
         """Parse every page now, or `only` some and the others when they are asked for."""
-        keys = {path: _key(snapshot, path) for path in snapshot.files if has_links(path)}
+        keys = self._keys(snapshot)
         self._in_use.update(keys.values())
         wanted = keys if only is None else {path: keys[path] for path in only}
         self._parse(snapshot, {key: path for path, key in wanted.items() if key not in self._records})
@@ -60,8 +61,8 @@ class PageCache:
 
     def parse(self, snapshot: Snapshot) -> None:
         """Parse every page that is not known yet, all at once, which can use several processes."""
-        keys = ((_key(snapshot, path), path) for path in snapshot.files if has_links(path))
-        self._parse(snapshot, {key: path for key, path in keys if key not in self._records})
+        keys = self._keys(snapshot).items()
+        self._parse(snapshot, {key: path for path, key in keys if key not in self._records})
 
     def save(self) -> None:
         if self._unsaved:
@@ -69,6 +70,18 @@ class PageCache:
             kept = (key for key in (*spare, *self._in_use) if key in self._records and key[0] != "?")
             self._file.save({key: self._records[key] for key in kept})
             self._unsaved = False
+
+    def _keys(self, snapshot: Snapshot) -> dict[str, str]:
+        """For each page and canvas, what its facts depend on."""
+        if self._keyed[0] is not snapshot:
+            files = snapshot.files.items()
+            keys = {path: blob for path, blob in files if path.endswith(".md")}
+            keys |= {path: blob + ".canvas" for path, blob in files if path.endswith(".canvas")}
+            self._keyed = (
+                snapshot,
+                keys | {path: "?" + why for path, why in snapshot.unreadable.items() if path in keys},
+            )
+        return self._keyed[1]
 
     def _parse(self, snapshot: Snapshot, missing: dict[str, str]) -> None:
         if not missing:
@@ -91,12 +104,6 @@ def load_graph(location: Location, snapshot: Snapshot) -> LinkGraph:
     graph = pages.graph(snapshot)
     pages.save()
     return graph
-
-
-def _key(snapshot: Snapshot, path: str) -> str:
-    if path in snapshot.unreadable:
-        return "?" + snapshot.unreadable[path]
-    return snapshot.files[path] if is_page(path) else snapshot.files[path] + ".canvas"
 
 
 def _parse_all(snapshot: Snapshot, todo: list[tuple[str, str]]) -> Iterator[tuple[str, _Record, bool]]:
