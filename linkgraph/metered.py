@@ -34,6 +34,13 @@ def metered(md: MarkdownIt) -> MarkdownIt:
     """Call this last, once every rule is in place. Parsing then raises `TooComplex` past a limit."""
     md.block = _MeteredBlocks(md.block.ruler)
     md.inline.ruler.before("text", "meter", _meter_inline)
+    skip_token = md.inline.skipToken
+
+    def skip(state: StateInline) -> None:
+        state.env["budget"].spend(1)  # each `[` looks for its end through tokens that no rule is asked about again
+        skip_token(state)
+
+    md.inline.skipToken = skip  # type: ignore[method-assign]
     return md
 
 
@@ -92,6 +99,8 @@ def _dispatch(chain: list[tuple[str, RuleFuncBlockType]]) -> Callable[[StateBloc
         opener = state.src[start : start + 1]
         budget = state.env["budget"]
         budget.spend(1 + (state.eMarks[line] - start) // _CHARS_PER_STEP)
+        if opener == "[" and not silent:
+            budget.spend(4)  # a definition costs several times what another line does
         matched = False
         for rule in by_opener.get(opener, anywhere):
             if matched := rule(state, line, end_line, silent):

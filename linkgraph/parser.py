@@ -22,6 +22,7 @@ def obsidian_markdown() -> MarkdownIt:
     md = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table")
     md.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
     md.inline.ruler.before("link", "wikilink", wikilink)
+    md.normalizeLink = lambda url: url  # type: ignore[method-assign]  # the resolver takes it as it is written
     return md
 
 

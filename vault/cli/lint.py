@@ -9,7 +9,6 @@ examples:
   vault lint --explain broken-link
 """
 
-import gc
 import os
 from argparse import ArgumentParser, Namespace
 
@@ -41,7 +40,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.explain:
         return _explain(args.explain)
-    gc.disable()  # a short run that makes many objects and few cycles
     location = locate(args.directory)
     chosen = tuple(_selection(args, location, text) for text in args.paths) or ("",)
     source, use_cache = given_source(args), not args.no_cache

@@ -1,6 +1,7 @@
 """The entry point. It imports only the module of the command that was asked for, and prints every error."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -134,9 +135,10 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def entry() -> None:
-    """The program. After a lint it skips the interpreter's clean-up, which would be a tenth of a hook's time."""
+    """The program. A lint is short and makes few cycles, so it skips garbage collection and Python's clean-up."""
+    if _command_in(sys.argv[1:]) != "lint":
+        sys.exit(main())
+    gc.disable()
     code = main()
-    if _command_in(sys.argv[1:]) == "lint":
-        sys.stderr.flush()
-        os._exit(code)
-    sys.exit(code)
+    sys.stderr.flush()
+    os._exit(code)

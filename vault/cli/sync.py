@@ -78,7 +78,9 @@ def report(location: Location, synced: Synced, *, dry_run: bool = False, quiet: 
         tell(
             f"`local` is the hub in {embedded_database()}, and this vault is its project {embedded_project(location)}."
         )
-        tell(f"Read it with `vault hub serve{database}`, or add a server with `vault remote add origin URL`.")
+        token = f"vault hub token add {embedded_project(location)} --read{database}"
+        tell(f"To read it there: `{token}`, then `vault hub serve{database}`.")
+        tell("To publish to a server: `vault remote add origin URL`.")
     return int(bool(synced.held))
 
 

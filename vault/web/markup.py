@@ -38,7 +38,6 @@ def parse_body(text: str, body_line: int, budget: Budget) -> list[Token]:
 @cache
 def reader_markdown() -> MarkdownIt:
     md = obsidian_markdown().enable("strikethrough").use(footnote_plugin).use(gfm_autolink_plugin)
-    md.normalizeLink = lambda url: url  # type: ignore[method-assign]  # the resolver takes it as it is written
     md.inline.ruler.push("highlight", _highlight_mark)
     md.inline.ruler.push("tag", _tag)
     md.inline.ruler.push("source_label", _source_label)
