@@ -27,6 +27,8 @@ def run(args: Namespace) -> int:
     made = init_vault(folder, given_source(args))
     say(f"The wiki is in {made.location.root}" + (f", and describes {made.source.root}." if made.source else "."))
     say(f"  wrote {', '.join(made.written)}" if made.written else "  it had all its files already")
+    if made.written:
+        say("  commit these, so that a clone has the settings too")
     if made.adopted:
         say(f"  kept {count(made.adopted, 'page')}")
     if not args.no_hook:

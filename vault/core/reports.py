@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import linkgraph
-import vault
 from linkgraph.rules.rule import Finding
 from vault.core.cachefile import CacheFile, code_version
 from vault.core.location import Location
@@ -21,7 +20,7 @@ class Report(NamedTuple):
 
 def remembered_report(location: Location, now: Version, settings: object, work: Callable[[Version], Report]) -> Report:
     """`work` is given `now` with its questions about the repository watched, since their answers count too."""
-    rooms = (os.path.join(vault.__path__[0], room) for room in ("core", "freshness", "freshness/rules"))
+    rooms = (os.path.join(os.path.dirname(__file__), "..", room) for room in ("core", "freshness", "freshness/rules"))
     version = f"{parser_version()} {code_version(os.path.join(linkgraph.__path__[0], 'rules'), *rooms)}"
     file, snapshot = CacheFile(location.state_dir / "report.cache", version), now.snapshot
     head = location.repository and location.repository.commit_id("HEAD")
