@@ -2,9 +2,11 @@
 
 import json
 import os
+import pty
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 PROJECT = Path(__file__).parent.parent
@@ -83,6 +85,18 @@ class Folder:
             stderr=subprocess.STDOUT,
             text=True,
         )
+
+    def on_terminal(self, *args, env):
+        """What `vault` shows on a terminal."""
+        ours, theirs = pty.openpty()
+        shown = b""
+        with subprocess.Popen([*VAULT, *args], cwd=self.path, env={**os.environ, **env}, stdout=theirs, stderr=theirs):
+            os.close(theirs)
+            with suppress(OSError), open(ours, "rb", buffering=0) as screen:  # Linux ends a terminal with an error
+                while chunk := screen.read(10_000):
+                    shown += chunk
+        assert b"Traceback" not in shown, shown
+        return shown.decode()
 
     def pages(self):
         files = (file for file in self.path.rglob("*.md") if file.is_file())

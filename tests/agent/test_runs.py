@@ -180,3 +180,10 @@ def test_own_prompt_takes_the_place_of_ours(project):
     project.wiki.git("config", "groundvault.prompts", project.folder / "prompts")
     project.json("sweep", "--max-steps", "2", expect=1)
     assert project.calls()[1]["prompt"].endswith(f"\n/Write {PAGES[0]} for $5.")
+
+
+def test_terminal_gets_a_live_panel_and_then_a_progress_bar(project, plain):
+    project.wiki.write({f"notes/{number}.md": "# Note\n" for number in range(40)})
+    env = {**project.env, **plain.env, "TERM": "xterm", "NO_COLOR": ""}
+    assert "survey, 0 of 0 pages" in (shown := project.wiki.on_terminal("sweep", env=env)) and "\x1b[?25l" in shown
+    assert "Publishing" in project.wiki.on_terminal("sync", env=env) and plain.pages == project.wiki.pages()

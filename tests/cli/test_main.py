@@ -1,6 +1,3 @@
-import os
-import pty
-import subprocess
 import sys
 from importlib import import_module
 
@@ -21,14 +18,8 @@ def test_help_has_examples(command, capsys):
 @pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
 def test_colour_only_on_a_terminal_that_wants_it(folder, variables, coloured):
     folder.write({"a.md": ""})
-    ours, theirs = pty.openpty()
-    subprocess.run(
-        [*VAULT, "lint"],
-        cwd=folder.path,
-        stdout=theirs,
-        env={**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables},
-    )
-    assert (b"\x1b[" in os.read(ours, 10_000)) == coloured and "\x1b" not in folder.vault("lint").stdout
+    shown = folder.on_terminal("lint", env={"TERM": "xterm", "NO_COLOR": "", **variables})
+    assert ("\x1b[" in shown) == coloured and "\x1b" not in folder.vault("lint").stdout
 
 
 def test_closed_pipe_is_quiet(folder):

@@ -241,3 +241,24 @@ def test_audit_and_covers(shop):
     )
     assert {row["path"] for row in shop.json("covers", "app.py")["pages"]} == {"p.md", "all.md"}
     assert "no page covers it" in Folder(shop.path / "src").vault("covers", "busy.py").stdout
+
+
+def test_hostile_citations_and_stamps_get_a_verdict(shop):
+    cited = [
+        "a\\0b.py",
+        "--output=x",
+        ":(glob)**",
+        "../../etc/passwd",
+        "app.py:99999999",
+        "app.py#",
+        "app.py#--x",
+        "\\e[2J.py",
+    ]
+    stamp = f"grounded: [v1 at {'f' * 40}, {'0' * 40} app.py, {shop.git('rev-parse', 'HEAD')} gone]"
+    files = "files: [app.py, gone, " + ", ".join(f'"{text}"' for text in cited) + "]"
+    shop.cite().commit({"wiki/p.md": f"---\n{files}\n{stamp}\n---\n`total_price`", "wiki/q.md": f"---\n{files}\n---\n"})
+    shop.edit("1 + tax", "2 + tax")
+    assert "\x1b" not in shop.vault("stale", "--diff", expect=1).stdout
+    assert [shop.verdict(path).status for path in ("p.md", "q.md")] == ["broken", "broken"]
+    shop.vault("lint", "--fix")
+    assert shop.git("status", "--porcelain") == ""

@@ -104,7 +104,7 @@ def test_no_pages_is_refused_with_or_without_a_manifest(wiki, server, flags):
     sync(wiki, server)
     before = dict(server.pages)
     wiki.write(dict.fromkeys(before))
-    assert "no pages" in refused(wiki, server, *flags)
+    assert "no pages" in sync(wiki, server, *flags, expect=1)["refused"]
     wiki.git("update-ref", "-d", wiki.git("for-each-ref", "--format=%(refname)", "refs/vault"))
     assert "no pages" in refused(wiki, server, *flags) and server.pages == before
 

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from linkgraph.errors import Refusal
 from sync.plan import Flags
 from sync.publishing import Progress
 from vault.cli.arguments import add_json
@@ -39,10 +40,23 @@ def run(args: Namespace) -> int:
     location = locate(args.directory)
     remote = choose_remote(location, args.remote, args.allow_http)
     flags = Flags(args.finalize, args.allow_deletes, args.force)
-    with _progress_bar() as progress:
-        synced = sync_vault(
-            location, remote, flags, dry_run=args.dry_run, commit=not args.no_commit, progress=progress, waiting=tell
-        )
+    try:
+        with _progress_bar() as progress:
+            synced = sync_vault(
+                location,
+                remote,
+                flags,
+                dry_run=args.dry_run,
+                commit=not args.no_commit,
+                progress=progress,
+                waiting=tell,
+            )
+    except Refusal as refusal:
+        if args.json:
+            print_json(
+                as_json(Synced(remote.name, None, [], [], {}, False, [], 0, None, [])) | {"refused": refusal.message}
+            )
+        raise
     if args.json:
         print_json(as_json(synced))
     elif args.dry_run:

@@ -73,7 +73,7 @@ def parse_citation(entry: Entry, listing: Listing) -> Citation | None:
         text = text if listing.has(text) else unquote(text)
     if listing.has(text):
         return Citation(entry, text)
-    if len(text) > MAX_CITATION_CHARS or _ELSEWHERE.match(text):
+    if len(text) > MAX_CITATION_CHARS or "\0" in text or _ELSEWHERE.match(text):
         return None
     if not listing.has(_tidy(text)):
         text = _REMARK.sub("", text).strip("` ")
