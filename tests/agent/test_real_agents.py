@@ -111,4 +111,5 @@ def test_logged_out_agent_is_found_before_any_work(run, model, agent, command):
 def test_rate_limit_pauses_the_run_and_then_codex_takes_over(run, model):
     model.script, model.failing = writer(), {"messages": 429}
     assert json.loads(run("sweep", "--json", expect=1).stdout)["state"] == "paused"
-    assert "codex takes over" in run("runs", "resume", "--fallback-agent", "codex", "--use-api-key").stderr
+    said = run("runs", "resume", "--fallback-agent", "codex", "--use-api-key", "--max-steps", "1", expect=1).stderr
+    assert "codex takes over" in said and "(survey): done" in said

@@ -94,6 +94,13 @@ def test_part_of_a_hyphenated_word_is_no_identifier_and_respacing_a_page_is_no_e
     assert shop.status == "touched"
 
 
+def test_definition_in_a_file_that_lost_its_grammar_is_not_called_gone(shop):
+    shop.cite(["app.py#total_price"])
+    shop.git("mv", "app.py", "app")
+    shop.edit("LIMIT = 3", "#!/usr/bin/env python3\nLIMIT = 3", "app")
+    assert shop.status == "touched"
+
+
 def test_nul_in_a_source_file_hides_nothing(shop):
     shop.commit({"a.ts": "const gap = '\0'\nexport function joinAll() { return 1 }\n", "b.ts": "joinAll()\n"})
     shop.cite(["a.ts", "b.ts"], "`joinAll`")

@@ -119,7 +119,13 @@ def test_export_holds_back_what_sync_would_and_its_links_lead_somewhere(shop, tm
     config = shop.read("wiki/.vault.toml") + 'unpublished = ["drafts/", "later.md"]\n'
     hidden = {"wiki/drafts/d.md": "classified", "wiki/key.md": f"classified {SECRET}", "wiki/ignored.md": "classified"}
     shop.write(
-        {**hidden, "wiki/.vault.toml": config, ".gitignore": "ignored.md", "wiki/e.md": "![[d]] ![[key]] ![[ignored]]"}
+        {
+            **hidden,
+            "wiki/.vault.toml": config,
+            ".gitignore": "ignored.md",
+            "wiki/key.txt": f"classified {SECRET}",
+            "wiki/e.md": "![[d]] ![[key]] ![[ignored]] <a href='key.txt'>raw</a>",
+        }
     )
     (site / "CNAME").write_text("mine")
     assert "held back: key.md" in shop.vault("export", site, expect=1).stderr

@@ -52,6 +52,8 @@ def compare_ranges(old: SourceFile, new: SourceFile, cited: Sequence[Lines]) -> 
 
 def compare_definition(old: SourceFile, new: SourceFile, name: str, elsewhere: Elsewhere) -> list[Change] | None:
     """None if this is no definition that can be followed, so that the whole file stands in for it."""
+    if old.definitions is None or new.definitions is None:
+        return None
     before, after = old.named(name), new.named(name)
     if not before:
         return [Change("touched", "is newer than the baseline", name, new=_span(after))] if after else None

@@ -13,6 +13,7 @@ from vault.core.location import Location
 from vault.core.versions import git_ignored
 from vault.freshness.judge import Judge, worktree_judge
 from vault.publish.holding import content_hold, page_hold
+from vault.publish.pending import MAX_READ_BYTES
 from vault.web.addresses import file_address, page_address
 from vault.web.attachments import TEXT, media_type
 from vault.web.site import Site, static_files
@@ -52,14 +53,16 @@ def export_site(location: Location, source: Path | None, folder: Path) -> Export
     for address in before.difference(planned, attachments):
         _remove(folder, address)
     _record(folder, {*planned, *attachments})
-    return Exported(len(wiki.titles), dict(sorted(held.items())))
+    return Exported(
+        len(wiki.titles), {path: held[path] for path in sorted(held) if is_page(path) or judge.graph.backlinks(path)}
+    )
 
 
 def _held(judge: Judge, path: str) -> str | None:
     if is_page(path):
         hold = page_hold(path, judge.graph.page(path))
-    elif media_type(path) == TEXT and path not in judge.snapshot.unreadable and judge.graph.backlinks(path):
-        hold = content_hold(judge.snapshot.read(path), "file.canvas")
+    elif media_type(path) == TEXT and path not in judge.snapshot.unreadable:
+        hold = content_hold(judge.snapshot.read(path, MAX_READ_BYTES), "file.canvas")
     else:
         return None
     return hold.reason if hold else None
