@@ -10,6 +10,7 @@ FlawKind = Literal[
 ]
 
 LINKING_SUFFIXES = (".md", ".canvas")
+LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 OPT_OUT_KEY = "vault-ignore"
 
 

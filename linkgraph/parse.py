@@ -10,19 +10,18 @@ from linkgraph.body import Lines, moved, read_body
 from linkgraph.hazards import find_conflicts, find_secrets
 from linkgraph.inline import whole_link
 from linkgraph.limits import MAX_FLAWS, MAX_LINKS, MAX_PARSED_BYTES, Budget, TooComplex
-from linkgraph.page import Flaw, Link, Page, Quoting, decode, is_page
+from linkgraph.page import LFS_POINTER, Flaw, Link, Page, Quoting, decode, is_page
 from linkgraph.quoting import literal_locator
 
 if TYPE_CHECKING:
     from linkgraph.properties import Scalar
 
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _BARE_LINK_LINE = re.compile(r"[\W\d]{0,40}?(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\))\W*")
 
 
 def parse_page(path: str, data: bytes) -> Page:
     """Of `path`, only the suffix counts. `data` may be cut off anywhere past `MAX_PARSED_BYTES`."""
-    if data.startswith(_LFS_POINTER):
+    if data.startswith(LFS_POINTER):
         return Page(len(data), flaws=(Flaw("unreadable", 1, 1, "is stored in Git LFS"),))
     oversized = len(data) > MAX_PARSED_BYTES
     text = Lines(decode(data[:MAX_PARSED_BYTES]).replace("\0", "\ufffd"))

@@ -27,7 +27,7 @@ class Board:
     @property
     def headline(self) -> str:
         run, (minutes, seconds) = self.run, divmod(round(time.monotonic() - self._started), 60)
-        pages = f"{len(set(run.queue).intersection(run.done))} of {len(run.queue)} pages"
+        pages = f"{len(run.finished_pages)} of {len(run.queue)} pages"
         return f"{self.phase}, {pages}, {minutes}:{seconds:02}" + f", ${run.cost:.2f}" * bool(run.cost)
 
     def note(self, line: str) -> None:

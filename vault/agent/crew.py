@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from vault.agent.adapters.interface import Event, Job
 from vault.agent.board import Board
 from vault.agent.choice import Choice
-from vault.agent.journal import Journal, State
+from vault.agent.journal import OUTAGE, Journal, State
 from vault.agent.process import Ending, Watchdog, run_agent
 from vault.agent.sourcecopy import SourceCopy
 
@@ -72,7 +72,7 @@ class Crew:
                 if ending.kind != "outage":
                     return ending
                 if agent is self._agents[-1]:
-                    self.halt = self.halt or ("paused", f"{agent.name} is not available: {ending.text}")
+                    self.halt = self.halt or ("paused", f"{agent.name} {OUTAGE}: {ending.text}")
                     return ending
                 if agent is self._agents[0]:
                     self._agents.pop(0)

@@ -19,6 +19,9 @@ State = Literal["running", "interrupted", "paused", "stopped", "incomplete", "co
 Request = Literal["pause", "stop"]
 RESUMABLE: tuple[State, ...] = ("interrupted", "paused", "stopped", "incomplete")
 
+# Reasons that are acted on as well as shown. Journals store them, so their words are part of the format.
+BY_SIGNAL, OUTAGE, AS_DRAFT = "it was interrupted", "is not available", "it is a draft"
+
 SURVEY, DOCS = "(survey)", "(docs)"  # the other steps go by their pages' paths
 
 
@@ -57,6 +60,11 @@ class Run:
     @property
     def pending(self) -> bool:
         return self.base != self.tip and self.state not in ("superseded", "discarded")
+
+    @property
+    def finished_pages(self) -> list[str]:
+        done = set(self.done)
+        return [path for path in self.queue if path in done]
 
     @property
     def ref(self) -> str:

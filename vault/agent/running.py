@@ -15,7 +15,7 @@ from vault.agent.choice import Choice
 from vault.agent.closing import close_draft
 from vault.agent.crew import Crew, Limits
 from vault.agent.delivery import deliver, mass_deletion
-from vault.agent.journal import DOCS, SURVEY, State, this_process
+from vault.agent.journal import AS_DRAFT, BY_SIGNAL, DOCS, SURVEY, State, this_process
 from vault.agent.sourcecopy import SourceCopy
 from vault.agent.starting import needs_agent, scratch_folder
 from vault.agent.steps import Step, Steps
@@ -72,7 +72,7 @@ def _take_steps(bench: Workbench, choice: Choice, limits: Limits, board: Board) 
 @contextmanager
 def _stopping_on_signals(crew: Crew) -> Iterator[None]:
     numbers = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(number, lambda *_: crew.stop("it was interrupted")) for number in numbers]
+    before = [signal.signal(number, lambda *_: crew.stop(BY_SIGNAL)) for number in numbers]
     try:
         yield
     finally:
@@ -154,7 +154,7 @@ def _deliver_unasked(bench: Workbench) -> None:
     if bench.location.prefix:
         run.waits = "the wiki is inside its code repository"
     elif run.review:
-        run.waits = "it is a draft"
+        run.waits = AS_DRAFT
     else:
         try:
             run.waits = mass_deletion(bench.drafts, run) or ""

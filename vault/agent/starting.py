@@ -75,11 +75,12 @@ def begin(bench: Workbench) -> None:
     """Journal the run, and retire those whose work it has taken over."""
     bench.record({})
     earlier = [run for run in bench.journal.runs() if run.id != bench.run.id]
-    for old in earlier:
-        if old.pending or old.state in RESUMABLE:
-            old.state, old.reason = "superseded", f"run {bench.run.id} took over"
-            bench.journal.save(old)
-    _clear_out(bench, earlier)
+    retired = [run for run in earlier if run.pending or run.state in RESUMABLE]
+    for old in retired:
+        old.state, old.reason = "superseded", f"run {bench.run.id} took over"
+        bench.journal.save(old)
+    last_complete = [run for run in earlier if run.completed and run.state != "discarded"][-1:]
+    _clear_out(bench, [run for run in earlier if run not in retired and run not in last_complete])
 
 
 def _commit(order: Order) -> str:
@@ -129,14 +130,12 @@ def _follow_moves(bench: Workbench) -> None:
     bench.run.tip = bench.drafts.extend(bench.run.tip, contents, "Follow renamed files and moved lines")
 
 
-def _clear_out(bench: Workbench, earlier: list[Run]) -> None:
+def _clear_out(bench: Workbench, expendable: list[Run]) -> None:
     for folder in scratch_folder().glob("*"):
         with suppress(OSError):
             if folder.stat().st_mtime < time.time() - KEPT_FOLDER_DAYS * 86_400:
                 shutil.rmtree(folder)
-    last_complete = [run for run in earlier if run.completed and run.state != "discarded"][-1:]
-    for run in earlier:
-        just_retired = run.reason.endswith(f"{bench.run.id} took over")
-        if run.started < time.time() - KEPT_RUN_DAYS * 86_400 and run not in last_complete and not just_retired:
+    for run in expendable:
+        if run.started < time.time() - KEPT_RUN_DAYS * 86_400:
             bench.drafts.point(run.ref, None)
             bench.journal.forget(run)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from itertools import pairwise
 
+from linkgraph.body import Lines
 from linkgraph.edits import Edit, apply_edits
 from linkgraph.errors import Refusal
 from linkgraph.graph import LinkGraph
@@ -40,7 +41,8 @@ def with_missing_pages(graph: LinkGraph, read: Callable[[str], bytes], listed: C
     data = read(INDEX) if INDEX in graph.paths else b"# Index\n"
     _require_readable(INDEX, data)
     text = decode(data)
-    lines, edges = text.split("\n"), graph.links(INDEX) if INDEX in graph.paths else []
+    index, edges = Lines(text), graph.links(INDEX) if INDEX in graph.paths else []
+    lines = index.lines
     known = {edge.resolved for edge in edges}
     last_entry = {
         posixpath.dirname(edge.resolved): edge.link.line
@@ -62,7 +64,7 @@ def with_missing_pages(graph: LinkGraph, read: Callable[[str], bytes], listed: C
         mark = lines[line - 1][0]
         while line < len(lines) and lines[line].startswith((" ", "\t")) and lines[line].strip():
             line += 1  # past the entry's own further lines
-        end = sum(len(row) + 1 for row in lines[:line]) - 1
+        end = index.starts[line] - 1
         edits[end] = edits.get(end, "") + "".join(f"\n{mark} {entry}" for entry in entries)
     if sections:
         edits[len(text)] = edits.get(len(text), "") + "\n" * (not text.endswith("\n")) + sections
@@ -71,13 +73,10 @@ def with_missing_pages(graph: LinkGraph, read: Callable[[str], bytes], listed: C
 
 def without_entries(graph: LinkGraph, data: bytes, gone: Collection[str]) -> bytes:
     """The index less the list items that start with a link to one of these pages, which would else be wanted again."""
-    lines = decode(data).split("\n")
+    index = Lines(decode(data))
     first_links = {edge.link.line: edge.resolved for edge in reversed(graph.links(INDEX))}
-    doomed = [line for line, path in first_links.items() if path in gone and _LIST_ITEM.match(lines[line - 1])]
-    starts = [sum(len(row) + 1 for row in lines[: line - 1]) for line in doomed]
-    return apply_edits(
-        data, [Edit(start, start + len(lines[line - 1]) + 1, "") for start, line in zip(starts, doomed, strict=True)]
-    )
+    doomed = [line for line, path in first_links.items() if path in gone and _LIST_ITEM.match(index.lines[line - 1])]
+    return apply_edits(data, [Edit(index.starts[line - 1], index.starts[line], "") for line in doomed])
 
 
 def with_entry(data: bytes, commit: str, title: str, paragraphs: Iterable[str]) -> bytes:
@@ -93,25 +92,24 @@ def compacted(data: bytes, kept_in: str) -> bytes:
     if len(data) <= LOG_COMPACT_BYTES:
         return data
     _require_readable(LOG, data)
-    lines = decode(data).split("\n")
+    log = Lines(decode(data))
+    lines = log.lines
     headings = [(line - 1, title) for level, title, line in parse_page(LOG, data).headings if level == 2]
     if len(headings) < 2:
         return data
-    keep, size = len(headings) - 1, len("\n".join(lines[headings[-1][0] :]).encode())
-    while (
-        keep > 1
-        and (size := size + len("\n".join(lines[headings[keep - 1][0] : headings[keep][0]]).encode()))
-        < LOG_COMPACT_BYTES // 2
-    ):
+    bounds = [*(line for line, _ in headings), len(lines)]
+    sizes = [len("\n".join(lines[start:end]).encode()) for start, end in pairwise(bounds)]
+    keep, size = len(headings) - 1, sizes[-1]
+    while keep > 1 and size + sizes[keep - 1] < LOG_COMPACT_BYTES // 2:
         keep -= 1
+        size += sizes[keep]
     titles = []
     for (start, title), (end, _) in pairwise(headings[: keep + 1]):
         earlier = title.startswith(COMPACTED_HEADING)
         titles += [row for row in lines[start:end] if row.startswith("- ")] if earlier else [f"- {title[:150]}"]
     note = f"Their full text is in git: `git log -p {kept_in[:12]} -- {LOG}`."
     section = "\n".join([f"## {COMPACTED_HEADING}", "", note, "", *titles[-_KEPT_TITLES:], "", ""])
-    first, last = (sum(len(row) + 1 for row in lines[: headings[at][0]]) for at in (0, keep))
-    return apply_edits(data, [Edit(first, last, section)])
+    return apply_edits(data, [Edit(log.starts[bounds[0]], log.starts[bounds[keep]], section)])
 
 
 def last_logged_commit(graph: LinkGraph) -> str | None:

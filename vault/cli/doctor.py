@@ -71,6 +71,6 @@ def _check_vault(location: Location) -> str:
 
 def _check_source(location: Location) -> str:
     source = find_source(location)
-    if source and (source.common_dir / "shallow").exists():
+    if source and source.shallow_commits():
         return f"{source.root}, a shallow clone, where pages with no stamp cannot be judged"
     return str(source.root) if source else "none; to check pages against code, run `vault init --source REPO`"

@@ -12,7 +12,7 @@ from vault.agent import planning
 from vault.agent.board import Board
 from vault.agent.choice import Choice, configured_choice
 from vault.agent.crew import Limits
-from vault.agent.journal import RESUMABLE, SURVEY, Journal, Run
+from vault.agent.journal import AS_DRAFT, RESUMABLE, SURVEY, Journal, Run
 from vault.agent.running import execute
 from vault.agent.starting import Order, begin, needs_agent, plan_run
 from vault.agent.workbench import Workbench
@@ -103,7 +103,7 @@ def conclude(args: Namespace, location: Location, run: Run) -> int:
         print_json(as_json(run))
     for line in describe(run):
         (tell if args.json else say)(line)
-    blocked = run.pending and not (location.prefix or getattr(args, "draft", False) or run.waits == "it is a draft")
+    blocked = run.pending and not (location.prefix or getattr(args, "draft", False) or run.waits == AS_DRAFT)
     return max(int(run.state != "complete" or blocked), publish(location, run) if args.sync else 0)
 
 
@@ -122,7 +122,7 @@ def as_json(run: Run) -> dict[str, object]:
         "kind": run.kind,
         "state": run.state,
         "commit": run.tip if run.pending else run.applied or run.tip,
-        "pages": [path for path in run.queue if path in run.done],
+        "pages": run.finished_pages,
         "queue": run.queue,
         "written": run.written,
         "failed": [{"step": step, "reason": reason} for step, reason in run.failed.items()],
@@ -134,7 +134,7 @@ def as_json(run: Run) -> dict[str, object]:
 
 
 def describe(run: Run) -> Iterator[str]:
-    done = f"{len(set(run.queue).intersection(run.done))} of {count(len(run.queue), 'page')}"
+    done = f"{len(run.finished_pages)} of {count(len(run.queue), 'page')}"
     yield (
         f"{run.kind} {run.id} is {run.state}: {done}"
         + f", ${run.cost:.2f}" * bool(run.cost)

@@ -78,7 +78,7 @@ def _list(runs: list[Run], as_json: bool) -> int:
     elif not runs:
         tell("There are no runs. Start one with `vault sweep`.")
     for item in () if as_json else reversed(runs):
-        pages = f"{len(set(item.queue).intersection(item.done))} of {count(len(item.queue), 'page')}"
+        pages = f"{len(item.finished_pages)} of {count(len(item.queue), 'page')}"
         waits = ", awaits review" * (item.pending and item.state != "running")
         say(f"{item.id}  {item.kind:<8}  {item.state:<11}  @ {item.commit[:7]}  {pages}{waits}")
     return 0

@@ -12,7 +12,7 @@ from argparse import ArgumentParser, Namespace
 
 from linkgraph.errors import GroundvaultError
 from vault.agent.choice import configured_choice
-from vault.agent.journal import Journal
+from vault.agent.journal import BY_SIGNAL, OUTAGE, Journal
 from vault.agent.starting import Order
 from vault.cli import running
 from vault.cli.arguments import add_source, given_source
@@ -88,7 +88,7 @@ class _Watcher:
         if commit is None:
             raise GroundvaultError(f"{self.source.root} has no `{self.branch()}`", "name the branch with --branch")
         last = next(reversed(Journal(self._location).runs()), None)
-        outage = last and last.state == "paused" and "is not available" in last.reason
+        outage = last and last.state == "paused" and OUTAGE in last.reason
         if last and (last.state == "interrupted" or outage):
             if time.monotonic() < self._retry_at:
                 return 1
@@ -105,7 +105,7 @@ class _Watcher:
                 return 0
             done = started
         self._retry_at = time.monotonic() + _OUTAGE_WAIT_SECONDS * (done.state == "paused")
-        self.interrupted = done.reason == "it was interrupted"
+        self.interrupted = done.reason == BY_SIGNAL
         for line in running.describe(done):
             say(line)
         print(end="", flush=True)

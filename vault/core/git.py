@@ -97,6 +97,11 @@ class Repository(NamedTuple):
     def setting(self, key: str) -> str | None:
         return self.ask("config", "--get", key)
 
+    def shallow_commits(self) -> frozenset[str]:
+        """The commits whose parents this clone lacks. Each seems to have written every file."""
+        file = self.common_dir / "shallow"
+        return frozenset(file.read_text().split() if file.exists() else ())
+
     def default_branch(self) -> str | None:
         """As `origin/main` if the remote has it, else as `main`."""
         if named := self.ask("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"):

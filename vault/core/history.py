@@ -56,12 +56,6 @@ def churn(repository: Repository, head: str, commits: int) -> dict[str, int]:
     return dict(Counter(filter(None, fields(repository.run(*_LOG, *options, head, "--")))).most_common())
 
 
-def shallow_commits(repository: Repository) -> frozenset[str]:
-    """The commits whose parents this clone lacks. Each seems to have written every file."""
-    file = repository.common_dir / "shallow"
-    return frozenset(file.read_text().split() if file.exists() else ())
-
-
 def renamed_in(repository: Repository, commit: str) -> dict[str, str]:
     """Old path to new, for one commit against its first parent."""
     try:

@@ -76,10 +76,8 @@ def _pairs(code: Code, cited: str, baseline: Baseline) -> tuple[str, list[Pair]]
     if not code.matches(cited):
         cited = _moved(cited, names) or (not old and code.successor(cited, None, None)) or cited
     new = code.now(cited)
-    if len(old) == len(new) == 1 and cited in new and cited not in old:
+    if len(old) == 1 and cited in new and new.keys().isdisjoint(names.values()):
         names = dict.fromkeys(old, cited)  # the citation has followed a rename already
-    elif not set(names.values()) & new.keys() and len(old) == 1 and cited in new:
-        names = {next(iter(old)): cited}
     pairs = [
         Pair(path, old[path], name, new[name]) if name in new else Pair(path, old[path], path, "")
         for path, name in ((path, name or path) for path, name in names.items())
@@ -115,13 +113,12 @@ def _compare(
 
     # An answer that looked at other files holds only while the whole repository stays as it is.
     key: tuple[object, ...] = "compared", page.id, citation.ranges, citation.definition, *pair
-    if key not in code.memo and (*key, commit, code.state) in code.memo:
-        found = code.memo((*key, commit, code.state), work)
-    elif key in code.memo:
-        found = code.memo(key, work)
+    bound = key if key in code.memo else (*key, commit, code.state)
+    if bound in code.memo:
+        found = code.memo(bound, work)
     else:
         found = work()
-        code.memo((*key, commit, code.state) if looked_elsewhere else key, lambda: found)
+        code.memo(bound if looked_elsewhere else key, lambda: found)
     return list(map(Change._make, found[0])), found[1], list(map(Mention._make, found[2]))
 
 
@@ -134,9 +131,8 @@ def _changes(
     in_vault = code.vault and new.path.startswith(code.vault) and is_page(new.path)
     if in_vault and substance(old.read()).digest == substance(new.read()).digest:
         return [], None  # or two pages that cite each other could never both be stamped
-    if (
-        max(len(old.read()), len(new.read())) >= MAX_COMPARED_BYTES // 2
-    ):  # it may have been cut off before CRLFs were dropped
+    # Half, because a file may have been cut off before its CRLFs were dropped.
+    if max(len(old.read()), len(new.read())) >= MAX_COMPARED_BYTES // 2:
         return [Change("touched", "changed, and is too large to look into")], None
     if citation.ranges:
         return compare_ranges(old, new, citation.ranges)

@@ -69,7 +69,7 @@ class Origins:
 
     @cached_property
     def _shallow(self) -> frozenset[str]:
-        return history.shallow_commits(self._location.require_repository())
+        return self._location.require_repository().shallow_commits()
 
     @cached_property
     def _blobs(self) -> BlobReader:

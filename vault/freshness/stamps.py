@@ -73,6 +73,8 @@ def with_stamp(path: str, data: bytes, stamp: Stamp) -> bytes:
 def _edit(text: str, page: Page, keys: list[str], stamp: Stamp) -> Edit:
     import json
 
+    from linkgraph.body import Lines
+
     items = (json.dumps(line, ensure_ascii=not line.isprintable()) for line in stamp.lines())
     block = f"{STAMP_KEY}:\n" + "".join(f"  - {item}\n" for item in items)
     if page.body_line == 1:
@@ -81,7 +83,7 @@ def _edit(text: str, page: Page, keys: list[str], stamp: Stamp) -> Edit:
     assert closing
     if not keys:
         return Edit(closing.start(), closing.start(), block)
-    start = sum(len(line) + 1 for line in text.split("\n")[: page.property_lines[keys[0]] - 1])
+    start = Lines(text).starts[page.property_lines[keys[0]] - 1]
     following = _NEXT_KEY.search(text, text.index("\n", start) + 1)
     old = text[start : min(following.start() if following else len(text), closing.start())]
     return Edit(start, start + len(_TRAILING_COMMENTS.sub("", old)), block)

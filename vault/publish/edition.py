@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from linkgraph.errors import GroundvaultError
-from linkgraph.page import is_hidden, is_page
+from linkgraph.page import has_links, is_hidden, is_page
 from sync.protocol import COMMIT_ID, Commit, Grounding, digest, is_image
 from vault.core.blobs import BlobReader
 from vault.core.committing import commit_changes, read_head, uncommitted
@@ -91,7 +91,7 @@ class GitEdition:
     def descends_from(self, commit: str) -> bool | None:
         if self._head and self._repository.is_ancestor(commit, self._head.id):
             return True
-        return None if (self._repository.common_dir / "shallow").exists() else False
+        return None if self._repository.shallow_commits() else False
 
     def images(self, pages: Mapping[str, str]) -> Mapping[str, str]:
         offered = {
@@ -103,7 +103,7 @@ class GitEdition:
             return {}
         from vault.core.pages import load_graph
 
-        others = {path: entry for path, entry in self.files.items() if not path.endswith((".md", ".canvas"))}
+        others = {path: entry for path, entry in self.files.items() if not has_links(path)}
         entries = others | {path: Entry("100644", blob) for path, blob in pages.items()}
         graph = load_graph(self._location, entries_snapshot(self._repository, entries))
         edges = (edge for source in graph.linkers(offered) for edge in graph.links(source))

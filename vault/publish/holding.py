@@ -5,9 +5,7 @@ from typing import NamedTuple
 from linkgraph.contracts import path_problem, size_problem
 from linkgraph.hazards import find_conflicts, find_secrets
 from linkgraph.limits import MAX_PARSED_BYTES
-from linkgraph.page import Page, decode, is_page
-
-_LFS_POINTER = b"version https://git-lfs"
+from linkgraph.page import LFS_POINTER, Page, decode, is_page
 
 
 class Hold(NamedTuple):
@@ -24,7 +22,7 @@ def page_hold(path: str, page: Page) -> Hold | None:
 def content_hold(data: bytes, path: str = "page.md") -> Hold | None:
     """What the text of a page or canvas rules out, whatever its size. Only a suspect one is parsed."""
     text = decode(data)
-    if not (any(find_secrets(text)) or any(find_conflicts(text)) or "\ufffd" in text or data.startswith(_LFS_POINTER)):
+    if not (any(find_secrets(text)) or any(find_conflicts(text)) or "\ufffd" in text or data.startswith(LFS_POINTER)):
         return None
     from linkgraph.parse import parse_page
 
