@@ -11,11 +11,11 @@ import sys
 from pathlib import Path
 
 from benchmarks.timing import VAULT, Contender, race
-from vault.core.location import location_at
-from vault.core.pages import PageCache
-from vault.core.worktree import folder_snapshot
 from vault.freshness.coverage import cited_files
-from vault.freshness.listing import Listing
+from vault.source.path_list import Listing
+from vault.workspace.folder_scan import folder_snapshot
+from vault.workspace.location import location_at
+from vault.workspace.page_cache import PageCache
 
 
 def main(folder: Path) -> None:

@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import VAULT, Contender, commit_all, cost
-from linkgraph.contracts import MAX_PAGE_BYTES
 from linkgraph.limits import MAX_PARSED_BYTES
+from linkgraph.server_limits import MAX_PAGE_BYTES
 
 # A start, and what is repeated after it.
 SHAPES = {

@@ -17,8 +17,8 @@ from playwright.sync_api import sync_playwright
 from benchmarks.listening import listening
 from benchmarks.timing import Contender, race
 from linkgraph.page import is_page
-from vault.core.worktree import folder_snapshot
 from vault.web.addresses import page_address, url
+from vault.workspace.folder_scan import folder_snapshot
 
 _FRAMES = """async () => {
   const graph = document.querySelector(".graph").graph, start = performance.now();

@@ -12,15 +12,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from vault.core.git import fields
-from vault.core.location import Location, location_at
-from vault.core.pages import PageCache
-from vault.core.snapshot import commit_snapshot
-from vault.core.sourcetree import source_tree
 from vault.freshness.coverage import cited_files
 from vault.freshness.judge import Judge
-from vault.freshness.listing import Listing
 from vault.freshness.memo import Memo
+from vault.git.repository import fields
+from vault.source.path_list import Listing
+from vault.source.tree import source_tree
+from vault.workspace.location import Location, location_at
+from vault.workspace.page_cache import PageCache
+from vault.workspace.snapshot import commit_snapshot
 
 COMMITS = 100
 

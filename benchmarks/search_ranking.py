@@ -11,13 +11,13 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from linkgraph.graph import LinkGraph
+from linkgraph.links.graph import LinkGraph
 from linkgraph.page import decode, is_page
-from vault.core.pages import PageCache
-from vault.core.worktree import folder_snapshot
 from vault.search.document import page_title
 from vault.search.index import SearchIndex
 from vault.search.words import bare
+from vault.workspace.folder_scan import folder_snapshot
+from vault.workspace.page_cache import PageCache
 
 _LABEL = re.compile(r"\[\[[^\]|]*\|([^\]]+)\]\]|\[([^\[\]]+)\]\(")
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from linkgraph.errors import GroundvaultError, Refusal
 from sync import protocol
-from sync.listing import Listing, parse_listing
+from sync.hub_listing import Listing, parse_listing
 from sync.protocol import Reply
 
 BACKOFF_SECONDS = (0.25, 0.5, 1, 2)

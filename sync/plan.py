@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
 
-from linkgraph import contracts
+from linkgraph import server_limits
 from linkgraph.errors import Refusal
 from sync import protocol
 
@@ -13,7 +13,7 @@ _TARGET_REQUESTS = 200
 
 
 class Limits(NamedTuple):
-    pages: int = contracts.MAX_PAGES
+    pages: int = server_limits.MAX_PAGES
     files: int = protocol.MAX_FILES
 
 
@@ -59,12 +59,12 @@ class Plan(NamedTuple):
 def plan(situation: Situation, flags: Flags) -> Plan:
     """Raises Refusal where a guard stops the sync."""
     tree = situation.tree
-    pages = {path for path in tree if contracts.path_problem(path) is None}
+    pages = {path for path in tree if server_limits.path_problem(path) is None}
     if not pages:
         raise Refusal("the vault has no pages to publish, so nothing was sent", "Check the folder, and `unpublished`.")
     held = {**situation.held, **_over_limits(situation, pages)}
     kept = {old: new for old, new in situation.renames.items() if new in held}
-    named = pages | {path for path in (*kept, *held) if contracts.path_problem(path) is None}
+    named = pages | {path for path in (*kept, *held) if server_limits.path_problem(path) is None}
     finalize = flags.finalize and len(named) <= situation.limits.pages
 
     maybe_there = situation.server.keys() | situation.doubts
@@ -86,10 +86,10 @@ def differing(tree: Mapping[str, str], server: Mapping[str, str], doubts: Set[st
 
 
 def _over_limits(situation: Situation, safe_pages: Set[str]) -> dict[str, str]:
-    problems = {path: contracts.size_problem(size) for path, size in situation.sizes.items() if path in safe_pages}
+    problems = {path: server_limits.size_problem(size) for path, size in situation.sizes.items() if path in safe_pages}
     for path in situation.tree.keys() - safe_pages:
         if not protocol.is_image(path):
-            problems[path] = f"its path {contracts.path_problem(path)}"
+            problems[path] = f"its path {server_limits.path_problem(path)}"
     return {path: problem for path, problem in problems.items() if problem}
 
 

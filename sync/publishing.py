@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from linkgraph import contracts
+from linkgraph import server_limits
 from linkgraph.errors import GroundvaultError
 from sync import protocol
 from sync.client import Client, Overtaken
-from sync.edition import Edition, Ledger
-from sync.extras import Verdicts, verdict_changes, with_images
+from sync.hub_payload import Verdicts, verdict_changes, with_images
+from sync.interfaces import Edition, Ledger
 from sync.manifest import HubState, Manifest
 from sync.plan import Flags, Plan, Request, chunks, plan
 from sync.protocol import Grounding
@@ -128,8 +128,8 @@ def _advanced(prepared: Prepared, edition: Edition, verdicts: Verdicts) -> Manif
         hub = hub._replace(commit=edition.head, verdicts=hashes, basis=edition.basis)
     doubts = manifest.doubts - sent
     # A plain server may have a held-back page from before this manifest, which must go when the user deletes it.
-    unseen = {path for path in planned.held.keys() - files.keys() if contracts.path_problem(path) is None}
-    if not manifest.pruned and len(files) + len(unseen) <= contracts.MAX_PAGES:
+    unseen = {path for path in planned.held.keys() - files.keys() if server_limits.path_problem(path) is None}
+    if not manifest.pruned and len(files) + len(unseen) <= server_limits.MAX_PAGES:
         doubts |= unseen
     return Manifest(
         files,

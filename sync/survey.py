@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Set
 from typing import NamedTuple
 
-from linkgraph import contracts
+from linkgraph import server_limits
 from linkgraph.errors import GroundvaultError, Refusal
 from sync import protocol
 from sync.client import Client
-from sync.edition import Edition, Ledger
-from sync.listing import Listing
+from sync.hub_listing import Listing
+from sync.interfaces import Edition, Ledger
 from sync.manifest import UNSEEN, HubState, Manifest
 from sync.plan import Limits, Situation, differing
 from sync.renames import find_renames
@@ -85,16 +85,16 @@ def _situation(edition: Edition, manifest: Manifest, stored: Manifest, blind: bo
     blob_sizes = edition.sizes(pages[path] for path in changed)
     sizes = {path: blob_sizes[pages[path]] for path in changed}
     for path in sorted(changed):
-        if contracts.size_problem(sizes[path]) is None and (flaw := edition.flaw(pages[path])):
+        if server_limits.size_problem(sizes[path]) is None and (flaw := edition.flaw(pages[path])):
             held[path] = flaw
 
     gone = {path for path in there - pages.keys() - held.keys() if not protocol.is_image(path)}
     unknown = {path for path in gone if server.get(path, UNSEEN).startswith(UNSEEN)}
-    unsendable = any(contracts.size_problem(sizes[path]) or contracts.path_problem(path) for path in changed)
+    unsendable = any(server_limits.size_problem(sizes[path]) or server_limits.path_problem(path) for path in changed)
     blind = blind and (bool(held) or unsendable)  # only a held-back page can have an old name to keep
     former = edition.former_files() if unknown or blind else {}
     if blind:  # the server may hold any page that this vault ever had
-        gone |= {path for path in former.keys() - pages.keys() if contracts.path_problem(path) is None}
+        gone |= {path for path in former.keys() - pages.keys() if server_limits.path_problem(path) is None}
     renames = _renames(edition, manifest, gone, former)
     if not hub:
         return Situation(pages, server, sizes, held, renames, doubts)

@@ -2,14 +2,14 @@
 
 import json
 
-from linkgraph.parse import parse_page
+from linkgraph.markdown.read_page import parse_page
 from sync import manifest
 from sync.protocol import Commit
-from vault.agent.journal import Journal
-from vault.core.config import parse_config
-from vault.core.location import location_at
+from vault.freshness.page_digest import substance
 from vault.freshness.stamps import Stamp, read_stamp
-from vault.freshness.substance import substance
+from vault.runs.journal import Journal
+from vault.workspace.config import parse_config
+from vault.workspace.location import location_at
 
 ID = "a" * 40
 

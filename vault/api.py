@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from linkgraph.errors import GroundvaultError
-from linkgraph.graph import LinkGraph
+from linkgraph.links.graph import LinkGraph
 from linkgraph.rules.rule import Finding
 from sync.plan import Flags
-from vault.core.lint import lint_staged, lint_worktree
-from vault.core.location import locate
-from vault.core.pages import load_graph
-from vault.core.worktree import worktree_snapshot
 from vault.freshness.judge import worktree_judge
-from vault.freshness.rules import ALL_RULES
 from vault.freshness.verdict import Verdict
+from vault.lint.all_rules import ALL_RULES
+from vault.lint.linter import lint_staged, lint_worktree
 from vault.publish.remotes import choose_remote
 from vault.publish.syncing import Synced, sync_vault
+from vault.workspace.folder_scan import worktree_snapshot
+from vault.workspace.location import locate
+from vault.workspace.page_cache import load_graph
 
 if TYPE_CHECKING:
     import networkx as nx

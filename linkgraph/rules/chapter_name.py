@@ -6,9 +6,9 @@ system (and on into `2N` if there are more), `90-decisions`, `91-glossary`. Rena
 
 from collections.abc import Iterator
 
+from linkgraph.conventions import CHAPTER, DOCS
 from linkgraph.rules.rule import Problem, Rule
 from linkgraph.rules.scope import Scope
-from linkgraph.wiki import CHAPTER, DOCS
 
 
 def check(scope: Scope) -> Iterator[Problem]:

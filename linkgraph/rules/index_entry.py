@@ -6,9 +6,9 @@ The index is where people and agents start, so it has a line for every page: `- 
 
 from collections.abc import Iterator
 
+from linkgraph.conventions import INDEX, is_entry_point
 from linkgraph.rules.rule import Problem, Rule, link_problem
 from linkgraph.rules.scope import Scope
-from linkgraph.wiki import INDEX, is_entry_point
 
 
 def check(scope: Scope) -> Iterator[Problem]:

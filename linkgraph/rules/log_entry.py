@@ -7,10 +7,10 @@ entries, whose full text stays in git.
 
 from collections.abc import Iterator
 
+from linkgraph.conventions import COMPACTED_HEADING, LOG, LOG_COMPACT_BYTES, LOG_ENTRY
 from linkgraph.page import Page
 from linkgraph.rules.rule import Problem, Rule
 from linkgraph.rules.scope import Scope
-from linkgraph.wiki import COMPACTED_HEADING, LOG, LOG_COMPACT_BYTES, LOG_ENTRY
 
 
 def check(scope: Scope) -> Iterator[Problem]:

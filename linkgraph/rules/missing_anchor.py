@@ -7,7 +7,7 @@ Obsidian matches a heading's text, ignoring case and most punctuation: `[[Guide#
 
 from collections.abc import Iterator
 
-from linkgraph.graph import Edge
+from linkgraph.links.graph import Edge
 from linkgraph.rules.rule import Problem, Rule, link_problem
 from linkgraph.rules.scope import Scope
 

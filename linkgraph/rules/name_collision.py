@@ -7,7 +7,7 @@ are merged rather than lost, which is a warning.
 import unicodedata
 from collections.abc import Iterator
 
-from linkgraph.resolve import folders_of
+from linkgraph.links.resolve import folders_of
 from linkgraph.rules.rule import Problem, Rule
 from linkgraph.rules.scope import Scope
 

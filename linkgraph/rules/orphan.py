@@ -6,9 +6,9 @@ need no link.
 
 from collections.abc import Iterator
 
+from linkgraph.conventions import is_entry_point
 from linkgraph.rules.rule import Problem, Rule
 from linkgraph.rules.scope import Scope
-from linkgraph.wiki import is_entry_point
 
 
 def check(scope: Scope) -> Iterator[Problem]:

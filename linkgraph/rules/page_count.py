@@ -6,9 +6,9 @@ A plain server takes 400, and `vault sync` holds back the surplus. Merge pages, 
 
 from collections.abc import Iterator
 
+from linkgraph.conventions import INDEX
 from linkgraph.rules.rule import Problem, Rule
 from linkgraph.rules.scope import Scope
-from linkgraph.wiki import INDEX
 
 
 def check(scope: Scope) -> Iterator[Problem]:

@@ -6,9 +6,9 @@ page that breaks this. Rename it with `vault mv`.
 
 from collections.abc import Iterator
 
-from linkgraph.contracts import path_problem
 from linkgraph.rules.rule import Problem, Rule
 from linkgraph.rules.scope import Scope
+from linkgraph.server_limits import path_problem
 
 
 def check(scope: Scope) -> Iterator[Problem]:

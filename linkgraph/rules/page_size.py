@@ -6,11 +6,11 @@
 
 from collections.abc import Iterator
 
-from linkgraph.contracts import MAX_PAGE_BYTES, size_problem
+from linkgraph.conventions import LOG
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.rules.rule import Problem, Rule
 from linkgraph.rules.scope import Scope
-from linkgraph.wiki import LOG
+from linkgraph.server_limits import MAX_PAGE_BYTES, size_problem
 
 
 def check(scope: Scope) -> Iterator[Problem]:

@@ -14,9 +14,9 @@ Write `files: []` on a page that is about no particular file. The index, the log
 
 from collections.abc import Iterator
 
+from linkgraph.conventions import declares_sources, is_topic
 from linkgraph.rules.rule import Problem, Rule
 from linkgraph.rules.scope import Scope
-from linkgraph.wiki import declares_sources, is_topic
 
 
 def check(scope: Scope) -> Iterator[Problem]:

@@ -6,9 +6,9 @@ a second topic, which deserves its own page.
 
 from collections.abc import Iterator
 
+from linkgraph.conventions import is_entry_point
 from linkgraph.rules.rule import Problem, Rule
 from linkgraph.rules.scope import Scope
-from linkgraph.wiki import is_entry_point
 
 
 def check(scope: Scope) -> Iterator[Problem]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
-    from linkgraph.graph import Edge
+    from linkgraph.links.graph import Edge
     from linkgraph.rules.scope import Scope
 
 Severity = Literal["error", "warning", "note"]

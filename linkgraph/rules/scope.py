@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from linkgraph.contracts import MAX_PAGES
-from linkgraph.graph import Edge, LinkGraph
+from linkgraph.links.graph import Edge, LinkGraph
+from linkgraph.links.resolve import is_relative, joined, name_key
+from linkgraph.links.suggest import Suggestions
 from linkgraph.page import Flaw, FlawKind, Page, has_links, is_page
-from linkgraph.resolve import is_relative, joined, name_key
-from linkgraph.suggest import Suggestions
+from linkgraph.server_limits import MAX_PAGES
 
 
 class State(NamedTuple):

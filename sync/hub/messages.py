@@ -4,7 +4,7 @@ import base64
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from linkgraph import contracts
+from linkgraph import server_limits
 from sync import protocol
 from sync.hub.store import Kind
 from sync.protocol import Commit, Grounding
@@ -92,7 +92,7 @@ def _pages(document: dict[str, Any], most: int) -> dict[Key, bytes | None]:
             content = pages[key] = _field(file, "content", str).encode()
         except UnicodeEncodeError:
             raise Rejected(f"{key[1]} is not valid UTF-8") from None
-        if problem := contracts.size_problem(len(content)):
+        if problem := server_limits.size_problem(len(content)):
             raise Rejected(f"{key[1]} {problem}")
         total += len(content)
     if total > protocol.MAX_CONTENT_BYTES:
@@ -166,9 +166,9 @@ def _commit(document: dict[str, Any]) -> Commit | None:
 
 def _key(kind: Kind, path: str) -> Key:
     if kind == "image":
-        problem = contracts.name_problem(path) if protocol.is_image(path) else "is not an image"
+        problem = server_limits.name_problem(path) if protocol.is_image(path) else "is not an image"
     else:
-        problem = contracts.path_problem(path)
+        problem = server_limits.path_problem(path)
     if problem:
         raise Rejected(f"the path {path[:_MAX_NAME]!r} {problem}")
     return kind, path

@@ -1,8 +1,8 @@
 import pytest
 
 from linkgraph.errors import GroundvaultError
-from vault.agent import sourcecopy
-from vault.core.git import find_repository
+from vault.git.repository import find_repository
+from vault.runs import source_copy
 
 
 @pytest.mark.parametrize(("start", "end"), [("", "\n"), ("\ufeff", "\r\n")])
@@ -49,8 +49,8 @@ def test_log_is_compacted_only_once_git_has_its_full_text(repo):
 
 def test_source_past_a_limit_names_the_largest_folders_and_the_setting(repo, monkeypatch):
     commit = repo.commit({"src/a.py": "", **{f"data/{number}.txt": "" for number in range(5)}})
-    monkeypatch.setattr(sourcecopy, "MAX_FILES", 3)
+    monkeypatch.setattr(source_copy, "MAX_FILES", 3)
     with pytest.raises(GroundvaultError, match=r"largest folders are data/ \(5\)") as refusal:
-        sourcecopy.readable_files(find_repository(repo.path), commit, "", [])
+        source_copy.readable_files(find_repository(repo.path), commit, "", [])
     assert "source-exclude" in refusal.value.hint
-    assert list(sourcecopy.readable_files(find_repository(repo.path), commit, "", ["data/"])) == ["src/a.py"]
+    assert list(source_copy.readable_files(find_repository(repo.path), commit, "", ["data/"])) == ["src/a.py"]

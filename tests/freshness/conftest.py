@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support import Folder, page
-from vault.core.location import locate
 from vault.freshness.judge import worktree_judge
+from vault.workspace.location import locate
 
 CODE = '''\
 LIMIT = 3

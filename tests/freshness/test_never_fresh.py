@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import Folder, page
-from vault.core.location import location_at
-from vault.freshness.fix import fix_vault
 from vault.freshness.ground import stamped
 from vault.freshness.judge import worktree_judge
+from vault.lint.fixes import fix_vault
+from vault.workspace.location import location_at
 
 ACTIONS = st.sampled_from(
     ["edit", "edit", "shift", "rename", "revert", "rewrite", "ground", "fix", "merge", "squash", "shallow"]

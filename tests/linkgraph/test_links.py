@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.support import FIXTURES
-from vault.core.pages import PageCache
-from vault.core.snapshot import memory_snapshot
+from vault.workspace.page_cache import PageCache
+from vault.workspace.snapshot import memory_snapshot
 
 CASES = json.loads((FIXTURES / "link-cases.json").read_text())
 

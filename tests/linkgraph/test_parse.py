@@ -4,12 +4,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from linkgraph.blocks import token_leaves
-from linkgraph.body import Lines, collect, read_body
 from linkgraph.limits import Budget
+from linkgraph.markdown.blocks import token_leaves
+from linkgraph.markdown.body import Lines, collect, read_body
+from linkgraph.markdown.dialect import parse_inline, plain_link_parser
+from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import decode
-from linkgraph.parse import parse_page
-from linkgraph.parser import parse_inline, plain_link_parser
 
 PIECES = [
     *(

@@ -3,12 +3,12 @@ import sys
 
 import pytest
 
-from linkgraph.lint import run_rules
+from linkgraph.findings import run_rules
 from linkgraph.rules.scope import Scope, State
 from tests.support import PROJECT, Folder
-from vault.core.pages import PageCache
-from vault.core.snapshot import memory_snapshot
-from vault.freshness.rules import ALL_RULES
+from vault.lint.all_rules import ALL_RULES
+from vault.workspace.page_cache import PageCache
+from vault.workspace.snapshot import memory_snapshot
 
 KEY = "AKIA" + "Q7R2" * 4
 # For each rule: a vault that breaks it, words of the finding, and one that is nearly the same and does not.

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vault.core.pages import PageCache
-from vault.core.snapshot import Snapshot, memory_snapshot
 from vault.search.index import SearchIndex
+from vault.workspace.page_cache import PageCache
+from vault.workspace.snapshot import Snapshot, memory_snapshot
 
 
 def snapshot_of(pages):

@@ -11,7 +11,7 @@ from sync.client import Client
 from sync.hub.access import ensure_project
 from sync.hub.api import ProjectApi
 from sync.hub.store import Store
-from sync.listing import parse_listing
+from sync.hub_listing import parse_listing
 from sync.protocol import Reply
 
 KEYS = """files deletions path content finalize manifest groundedAtSha batch id base part of images base64

@@ -6,11 +6,11 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.web.conftest import served
-from vault.core.pages import PageCache
-from vault.core.snapshot import memory_snapshot
 from vault.web.banners import received_verdict
 from vault.web.site import Site
 from vault.web.wiki import Wiki
+from vault.workspace.page_cache import PageCache
+from vault.workspace.snapshot import memory_snapshot
 
 SECRET = "ghp_" + "a1B2c3" * 6
 

@@ -1,1 +1,1 @@
-"""Runs: the user's own coding agent writes the prose, and this package supplies structure, limits and verdict."""
+"""Starting a coding agent, confining it, and understanding what it prints."""

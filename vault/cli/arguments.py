@@ -6,8 +6,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
-from linkgraph.resolve import Resolver
-from vault.core.location import Location
+from linkgraph.links.resolve import Resolver
+from vault.workspace.location import Location
 
 
 def add_json(parser: ArgumentParser) -> None:

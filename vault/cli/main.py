@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
-from vault.cli.terminal import paint, printable_block, tell
+from vault.cli.output.terminal import paint, printable_block, tell
 from vault.version import __version__
 
 # Each is a module here with `configure(parser)` and `run(args) -> int`. Its docstring is its help, with examples.
@@ -71,7 +71,7 @@ def build_parser(configured: Collection[str], listed: Collection[str] = COMMANDS
     for name in listed:
         command = commands.add_parser(name, help=COMMANDS[name], formatter_class=_Layout)
         if name in configured:
-            module = import_module(f"vault.cli.{name}")
+            module = import_module(f"vault.cli.commands.{name}")
             command.description, _, command.epilog = (module.__doc__ or "").partition("\n\n")
             module.configure(command)
     return parser
@@ -99,7 +99,7 @@ def _run(argv: list[str]) -> int:
         parser.print_help(sys.stderr)
         return 2
     args.directory = args.directory.expanduser().resolve()
-    code: int = import_module(f"vault.cli.{args.command}").run(args)
+    code: int = import_module(f"vault.cli.commands.{args.command}").run(args)
     sys.stdout.flush()
     return code
 

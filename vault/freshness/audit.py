@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
-from vault.core import history
-from vault.core.config import load_config
-from vault.core.patterns import gitignore_matcher
 from vault.freshness.coverage import is_code, uncovered
 from vault.freshness.judge import Judge
 from vault.freshness.verdict import STATUSES, Status, Verdict
+from vault.git import history
+from vault.workspace.config import load_config
+from vault.workspace.path_patterns import gitignore_matcher
 
 LISTED = 10
 RECENT_COMMITS = 300

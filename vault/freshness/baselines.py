@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from vault.core.source import subject_commit
-from vault.freshness.citations import Citation
-from vault.freshness.code import Code
-from vault.freshness.origins import Origins, Version
+from vault.claims.citations import Citation
+from vault.freshness.page_history import Origins, Version
 from vault.freshness.stamps import Stamp
+from vault.source.source import Code
+from vault.workspace.source_link import subject_commit
 
 
 class Baseline(NamedTuple):

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from linkgraph.graph import LinkGraph
-from linkgraph.wiki import declares_sources
-from vault.freshness.citations import Citation, page_citations
-from vault.freshness.grammars import grammar_of, suffix_of
-from vault.freshness.listing import Listing
+from linkgraph.conventions import declares_sources
+from linkgraph.links.graph import LinkGraph
+from vault.claims.citations import Citation, page_citations
+from vault.source.grammars import grammar_of, suffix_of
+from vault.source.path_list import Listing
 
 _OTHER_CODE = (
     "clj cljs dart elm erl ex exs fs groovy hs jl kt kts lua m ml mm nim php pl r scala sh sql svelte swift vue zig"

@@ -4,15 +4,15 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 
-from vault.core import history
-from vault.core.blobs import MissingBlob
-from vault.core.diffs import Hunk, hunks
-from vault.core.history import Commit
-from vault.freshness.changes import Change
-from vault.freshness.citations import Lines
-from vault.freshness.code import Code
+from vault.claims.citations import Lines
 from vault.freshness.examine import Pair
+from vault.freshness.narrowing import Change
 from vault.freshness.verdict import DRIFTED, Evidence
+from vault.git import history
+from vault.git.blobs import MissingBlob
+from vault.git.diffs import Hunk, hunks
+from vault.git.history import Commit
+from vault.source.source import Code
 
 MAX_COMMITS = 5
 MAX_DIFF_CHARS = 20_000

@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from linkgraph.page import is_page
-from vault.core.blobs import MissingBlob
+from vault.claims.citations import Citation, Lines
+from vault.claims.mentions import Mention
 from vault.freshness.baselines import Baseline
-from vault.freshness.changes import Change, Elsewhere, compare_definition, compare_file, compare_ranges, vanished
-from vault.freshness.citations import Citation, Lines
-from vault.freshness.code import MAX_COMPARED_BYTES, Code
-from vault.freshness.definitions import Definition
-from vault.freshness.listing import is_pattern
-from vault.freshness.mentions import Mention
-from vault.freshness.sourcefile import SourceFile
-from vault.freshness.substance import substance
+from vault.freshness.narrowing import Change, Elsewhere, compare_definition, compare_file, compare_ranges, vanished
+from vault.freshness.page_digest import substance
+from vault.git.blobs import MissingBlob
+from vault.source.definitions import Definition
+from vault.source.path_list import is_pattern
+from vault.source.source import MAX_COMPARED_BYTES, Code
+from vault.source.source_file import SourceFile
 
 
 class Pair(NamedTuple):

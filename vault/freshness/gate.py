@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from vault.core.pages import load_graph
-from vault.core.snapshot import commit_snapshot
-from vault.core.sourcetree import source_tree
 from vault.freshness.judge import Judge
 from vault.freshness.verdict import DRIFTED, Evidence, Verdict
+from vault.source.tree import source_tree
+from vault.workspace.page_cache import load_graph
+from vault.workspace.snapshot import commit_snapshot
 
 
 def introduced_drift(judge: Judge, verdicts: Mapping[str, Verdict], fork: str) -> dict[str, list[Evidence]]:

@@ -1,7 +1,7 @@
 """Stamping pages as true of the code as it is."""
 
 from linkgraph.errors import Refusal
-from vault.freshness.citations import page_citations
+from vault.claims.citations import page_citations
 from vault.freshness.judge import Judge
 from vault.freshness.stamps import Stamp, with_stamp
 

@@ -4,28 +4,28 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
-from linkgraph.graph import LinkGraph
+from linkgraph.conventions import DOCS, declares_sources, is_topic
 from linkgraph.limits import MAX_PARSED_BYTES
+from linkgraph.links.graph import LinkGraph
 from linkgraph.page import Page, decode, is_page
-from linkgraph.wiki import DOCS, declares_sources, is_topic
-from vault.core.git import Repository
-from vault.core.location import Location
-from vault.core.pages import load_graph
-from vault.core.snapshot import Snapshot
-from vault.core.source import find_source, require_source
-from vault.core.sourcetree import SourceTree, source_tree
-from vault.core.worktree import worktree_snapshot
+from vault.claims.citations import Citation, page_citations, possible_citations
+from vault.claims.mentions import Mention, find_mentions
 from vault.freshness.baselines import Baseline, Baselines
-from vault.freshness.changes import Change
-from vault.freshness.citations import Citation, page_citations, possible_citations
-from vault.freshness.code import Code
 from vault.freshness.examine import Examined, Pair, Speaker, examine
-from vault.freshness.listing import Listing
 from vault.freshness.memo import Memo
-from vault.freshness.mentions import Mention, find_mentions
-from vault.freshness.origins import Origins
+from vault.freshness.narrowing import Change
+from vault.freshness.page_history import Origins
 from vault.freshness.stamps import read_stamp
 from vault.freshness.verdict import STATUSES, Cited, Evidence, Verdict, worst
+from vault.git.repository import Repository
+from vault.source.path_list import Listing
+from vault.source.source import Code
+from vault.source.tree import SourceTree, source_tree
+from vault.workspace.folder_scan import worktree_snapshot
+from vault.workspace.location import Location
+from vault.workspace.page_cache import load_graph
+from vault.workspace.snapshot import Snapshot
+from vault.workspace.source_link import find_source, require_source
 
 Case = tuple[Citation, Baseline, Examined]
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable
 from itertools import islice
 from typing import Any, TypeVar, cast
 
-from vault.core.cachefile import CacheFile, code_version
-from vault.core.location import Location
-from vault.core.pages import parser_version
+from vault.storage.cache import CacheFile, code_version
+from vault.workspace.location import Location
+from vault.workspace.page_cache import parser_version
 
 Answer = TypeVar("Answer")
 

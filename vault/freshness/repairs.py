@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from linkgraph.edits import Edit, apply_edits
+from linkgraph.edit.byte_edits import Edit, apply_edits
 from linkgraph.errors import Refusal
+from linkgraph.markdown.properties import read_frontmatter
+from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import decode
-from linkgraph.parse import parse_page
-from linkgraph.properties import read_frontmatter
-from vault.freshness.citations import Citation, citation_key, possible_citations
+from vault.claims.citations import Citation, citation_key, possible_citations
 from vault.freshness.judge import Case, Judge
 from vault.freshness.stamps import Stamp, read_stamp, with_stamp
 from vault.freshness.verdict import Verdict

@@ -13,7 +13,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from linkgraph.edits import Edit, apply_edits
+from linkgraph.edit.byte_edits import Edit, apply_edits
 from linkgraph.errors import Refusal
 from linkgraph.page import Page, decode
 
@@ -55,7 +55,7 @@ def read_stamp(page: Page) -> Stamp | None:
 
 def with_stamp(path: str, data: bytes, stamp: Stamp) -> bytes:
     """The page with this stamp in place of any other, and no other byte changed. It is read again, to be sure."""
-    from linkgraph.parse import parse_page
+    from linkgraph.markdown.read_page import parse_page
 
     page = parse_page(path, data)
     keys = [key for key in page.properties if key.lower() == STAMP_KEY]
@@ -73,7 +73,7 @@ def with_stamp(path: str, data: bytes, stamp: Stamp) -> bytes:
 def _edit(text: str, page: Page, keys: list[str], stamp: Stamp) -> Edit:
     import json
 
-    from linkgraph.body import Lines
+    from linkgraph.markdown.body import Lines
 
     items = (json.dumps(line, ensure_ascii=not line.isprintable()) for line in stamp.lines())
     block = f"{STAMP_KEY}:\n" + "".join(f"  - {item}\n" for item in items)

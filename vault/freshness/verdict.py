@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from vault.core.history import Commit
+from vault.git.history import Commit
 
 Status = Literal["broken", "stale", "touched", "unknown", "fresh", "uncited"]
 STATUSES: tuple[Status, ...] = ("broken", "stale", "touched", "unknown", "fresh", "uncited")  # worst first

@@ -4,11 +4,11 @@ import posixpath
 from pathlib import PurePath
 
 from linkgraph.errors import GroundvaultError
-from linkgraph.graph import LinkGraph
+from linkgraph.links.graph import LinkGraph
+from linkgraph.links.suggest import Suggestions
+from linkgraph.markdown.link_syntax import split_anchor, split_label
 from linkgraph.page import Page, is_page
-from linkgraph.suggest import Suggestions
-from linkgraph.syntax import split_anchor, split_label
-from vault.core.location import Location
+from vault.workspace.location import Location
 
 
 def relative_to(root: PurePath, text: str) -> str:

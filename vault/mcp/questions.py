@@ -6,10 +6,7 @@ from collections.abc import Sized
 from linkgraph.errors import GroundvaultError
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.page import decode, is_page
-from vault.core.source import require_source
-from vault.core.sourcetree import source_tree
 from vault.freshness.coverage import covering
-from vault.freshness.listing import Listing
 from vault.freshness.verdict import STATUSES, Status, Verdict
 from vault.mcp import answers
 from vault.mcp.bounds import ASIDE_BYTES, LIST_BYTES, MAX_ITEMS, clip, fitting, fitting_text, sendable
@@ -17,6 +14,9 @@ from vault.mcp.places import find_place, relative_to, section_around, section_li
 from vault.search.document import page_title
 from vault.search.index import SearchIndex
 from vault.search.view import View
+from vault.source.path_list import Listing
+from vault.source.tree import source_tree
+from vault.workspace.source_link import require_source
 
 _DETAIL_BYTES = 700  # of evidence or citations, for each page in a list
 

@@ -13,12 +13,12 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from linkgraph.errors import GroundvaultError
-from vault.core.location import Location
 from vault.mcp import answers, questions
 from vault.mcp.bounds import MAX_ITEMS, clip
 from vault.search.index import SearchIndex, index_file
 from vault.search.view import View
 from vault.version import __version__
+from vault.workspace.location import Location
 
 _INSTRUCTIONS = """\
 A wiki of this codebase. Search it before exploring unfamiliar code, and call pages_covering before changing a file.

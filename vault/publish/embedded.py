@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sync.client import Transport
 from sync.protocol import digest
-from vault.core.location import Location
+from vault.workspace.location import Location
 
 
 def embedded_database() -> Path:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from linkgraph.contracts import path_problem, size_problem
 from linkgraph.hazards import find_conflicts, find_secrets
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.page import LFS_POINTER, Page, decode, is_page
+from linkgraph.server_limits import path_problem, size_problem
 
 
 class Hold(NamedTuple):
@@ -24,7 +24,7 @@ def content_hold(data: bytes, path: str = "page.md") -> Hold | None:
     text = decode(data)
     if not (any(find_secrets(text)) or any(find_conflicts(text)) or "\ufffd" in text or data.startswith(LFS_POINTER)):
         return None
-    from linkgraph.parse import parse_page
+    from linkgraph.markdown.read_page import parse_page
 
     page = parse_page(path, data)
     if len(data) > MAX_PARSED_BYTES and (secret := next(find_secrets(text), None)):

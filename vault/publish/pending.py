@@ -9,12 +9,12 @@ from typing import NamedTuple
 from linkgraph.page import ATTACHMENT_SUFFIXES, has_links, is_hidden, is_page
 from sync.protocol import digest
 from sync.renames import find_renames
-from vault.core.blobs import BlobReader
-from vault.core.committing import Uncommitted
-from vault.core.git import Entry
-from vault.core.location import Location
-from vault.core.snapshot import SYMLINK
+from vault.git.blobs import BlobReader
+from vault.git.committing import Uncommitted
+from vault.git.repository import Entry
 from vault.publish.holding import content_hold
+from vault.workspace.location import Location
+from vault.workspace.snapshot import SYMLINK
 
 MAX_READ_BYTES = 64 << 20  # a larger page is not searched for secrets, so it is not committed
 

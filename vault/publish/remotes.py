@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError
 from sync.address import normalize
-from vault.core.files import write_atomically
-from vault.core.location import Location
+from vault.storage.files import write_atomically
+from vault.workspace.location import Location
 
 LOCAL = "local"
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
@@ -68,7 +68,7 @@ def add_remote(location: Location, name: str, url: str, token: str | None = None
 
 
 def remove_remote(location: Location, name: str) -> None:
-    from vault.publish.ledger import GitLedger
+    from vault.publish.manifest_store import GitLedger
 
     remote = _named(list_remotes(location), name)
     location.require_repository().run("config", "--local", "--remove-section", _section(location, name))

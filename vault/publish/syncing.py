@@ -10,16 +10,16 @@ from sync import protocol
 from sync.client import Client, Transport
 from sync.plan import Flags
 from sync.publishing import Progress, prepare, publish
-from vault.core.committing import operation_under_way
-from vault.core.git import Repository, fields
-from vault.core.location import Location
-from vault.core.locks import locked
-from vault.publish.edition import GitEdition
+from vault.git.committing import operation_under_way
+from vault.git.repository import Repository, fields
 from vault.publish.embedded import embedded_project, embedded_transport
-from vault.publish.ledger import GitLedger
+from vault.publish.manifest_store import GitLedger
 from vault.publish.pending import is_content
+from vault.publish.publishable import GitEdition
 from vault.publish.remotes import LOCAL, Remote, choose_remote, has_remote
+from vault.storage.locks import locked
 from vault.version import __version__
+from vault.workspace.location import Location
 
 if TYPE_CHECKING:
     from sync.progress import ProgressSender

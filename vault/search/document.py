@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from linkgraph.markdown.plain_text import plain_text
 from linkgraph.page import Page, scalars
 from vault.freshness.stamps import STAMP_KEY
-from vault.search.plain import plain_text
 from vault.search.words import terms
 
 _WIDTH = 240

@@ -8,16 +8,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from linkgraph.graph import LinkGraph
 from linkgraph.limits import MAX_PARSED_BYTES
+from linkgraph.links.graph import LinkGraph
 from linkgraph.page import decode
-from vault.core.location import Location
-from vault.core.pages import is_intact
-from vault.core.snapshot import Snapshot, memory_snapshot
 from vault.search import tables
 from vault.search.document import read_document
 from vault.search.passages import Passage, best_passage
 from vault.search.query import Query, parse_query
+from vault.workspace.location import Location
+from vault.workspace.page_cache import is_intact
+from vault.workspace.snapshot import Snapshot, memory_snapshot
 
 Result = TypeVar("Result")
 

@@ -3,15 +3,15 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from vault.core.config import load_config
-from vault.core.location import Location
-from vault.core.pages import load_graph
-from vault.core.patterns import obsidian_matcher
-from vault.core.worktree import worktree_snapshot
 from vault.freshness.judge import judge_pages, source_of
 from vault.freshness.verdict import Verdict
 from vault.search.index import SearchIndex
 from vault.search.passages import Passage
+from vault.workspace.config import load_config
+from vault.workspace.folder_scan import worktree_snapshot
+from vault.workspace.location import Location
+from vault.workspace.page_cache import load_graph
+from vault.workspace.path_patterns import obsidian_matcher
 
 
 class View:

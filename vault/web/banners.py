@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from linkgraph.page import Page
-from vault.core.forge import Forge, forge_of
-from vault.core.history import Commit
 from vault.freshness.verdict import DRIFTED, STATUSES, Cited, Evidence, Verdict
+from vault.git.forge import Forge, forge_of
+from vault.git.history import Commit
 from vault.web.places import heading_above
 
 

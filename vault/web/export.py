@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from linkgraph.errors import Refusal
 from linkgraph.page import is_page
-from vault.core.config import load_config
-from vault.core.files import inside, write_atomically
-from vault.core.location import Location
-from vault.core.versions import git_ignored
 from vault.freshness.judge import Judge, worktree_judge
+from vault.lint.versions import git_ignored
 from vault.publish.holding import content_hold, page_hold
 from vault.publish.pending import MAX_READ_BYTES
+from vault.storage.files import inside, write_atomically
 from vault.web.addresses import file_address, page_address
 from vault.web.attachments import TEXT, media_type
 from vault.web.site import Site, static_files
 from vault.web.worktree import judged_wiki
+from vault.workspace.config import load_config
+from vault.workspace.location import Location
 
 _RECORD = ".groundvault-export.json"  # what the last export wrote, which is all that the next may remove
 _FORMAT = 1

@@ -17,8 +17,6 @@ from sync.hub.access import authenticate
 from sync.hub.app import read_body
 from sync.hub.messages import Rejected
 from sync.hub.store import EMPTY, Revision, Store
-from vault.core.pages import PageCache
-from vault.core.snapshot import Snapshot
 from vault.search.index import SearchIndex
 from vault.web import addresses
 from vault.web.addresses import page_address, root_from
@@ -26,6 +24,8 @@ from vault.web.banners import received_forge, received_verdict
 from vault.web.responses import json_document, respond, site_document
 from vault.web.site import Document, Site, html_document, static_document
 from vault.web.wiki import Wiki
+from vault.workspace.page_cache import PageCache
+from vault.workspace.snapshot import Snapshot
 
 _COOKIE = "groundvault-"  # and the project's name
 _COOKIE_SECONDS = 30 * 86_400

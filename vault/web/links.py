@@ -5,8 +5,8 @@ import re
 from html import escape
 from typing import NamedTuple
 
+from linkgraph.links.resolve import is_relative, joined
 from linkgraph.page import is_page
-from linkgraph.resolve import is_relative, joined
 from vault.web.addresses import file_address, page_address, url
 from vault.web.attachments import media_type
 from vault.web.wiki import Wiki

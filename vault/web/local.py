@@ -17,18 +17,18 @@ from watchfiles import watch
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import is_hidden
 from sync.address import is_own_host
-from vault.core.config import load_config
-from vault.core.location import Location
-from vault.core.patterns import obsidian_matcher
-from vault.core.sourcetree import source_tree
-from vault.freshness.grammars import suffix_of
 from vault.freshness.judge import worktree_judge
 from vault.freshness.verdict import Verdict
 from vault.search.index import SearchIndex, index_file
+from vault.source.grammars import suffix_of
+from vault.source.tree import source_tree
 from vault.web.highlight import Highlighter
 from vault.web.responses import json_document, respond, site_document
 from vault.web.site import Document, Site
 from vault.web.worktree import judged_wiki
+from vault.workspace.config import load_config
+from vault.workspace.location import Location
+from vault.workspace.path_patterns import obsidian_matcher
 
 _SOURCE_POLL_MS = 2_000
 _IDLE_SECONDS = 10  # with no reader for this long, the code is not polled

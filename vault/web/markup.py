@@ -11,10 +11,10 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
-from linkgraph.body import Lines, read_body
 from linkgraph.limits import Budget
-from linkgraph.metered import metered
-from linkgraph.parser import obsidian_markdown
+from linkgraph.markdown.body import Lines, read_body
+from linkgraph.markdown.dialect import obsidian_markdown
+from linkgraph.markdown.metered import metered
 
 _CALLOUT = re.compile(r"\[!([^\]\n|]{1,50})(?:\|[^\]\n]{0,200})?\]([-+]?)[ \t]*(.*)\n?")
 _TASK = re.compile(r"\[([^\[\]\n])\](?:[ \t]+|$)")

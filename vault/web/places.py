@@ -3,9 +3,9 @@
 from bisect import bisect_right
 from collections import Counter
 
-from linkgraph.anchors import github_slug
+from linkgraph.links.anchors import github_slug
+from linkgraph.markdown.plain_text import plain_text
 from linkgraph.page import Heading, Page
-from vault.search.plain import plain_text
 
 _MAX_LABEL = 200
 

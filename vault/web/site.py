@@ -13,9 +13,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from linkgraph.page import is_page
-from vault.freshness.citations import Entry, parse_citation
-from vault.freshness.listing import Listing
+from vault.claims.citations import Entry, parse_citation
 from vault.freshness.verdict import STATUSES, Cited, Verdict
+from vault.source.path_list import Listing
 from vault.web import addresses, navigation
 from vault.web.addresses import page_address, root_from, url
 from vault.web.attachments import inert_svg, media_type

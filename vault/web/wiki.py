@@ -6,15 +6,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from linkgraph.graph import Edge, LinkGraph
+from linkgraph.conventions import DOCS
 from linkgraph.limits import MAX_PARSED_BYTES
+from linkgraph.links.graph import Edge, LinkGraph
 from linkgraph.page import decode, is_page
-from linkgraph.wiki import DOCS
-from vault.core.forge import Forge
-from vault.core.snapshot import Snapshot
 from vault.freshness.verdict import Status, Verdict
+from vault.git.forge import Forge
 from vault.web.addresses import file_address, page_address
 from vault.web.places import label, place_ids, title_heading
+from vault.workspace.snapshot import Snapshot
 
 _HOME_NAMES = ("index.md", "home.md", "readme.md")
 

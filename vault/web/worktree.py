@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
-from vault.core.forge import forge_of
 from vault.freshness.judge import Judge
 from vault.freshness.verdict import Verdict
+from vault.git.forge import forge_of
 from vault.web.wiki import Wiki
 
 

@@ -50,7 +50,7 @@ class Codex:
 
     def launch(self, job: Job) -> Launch:
         folders = [str(job.draft), *[str(job.source)] * job.reads_source]
-        reader = _toml(["-E", "-P", "-m", "vault.agent.adapters.reader", *folders])
+        reader = _toml(["-E", "-P", "-m", "vault.agent.adapters.file_tools", *folders])
         settings = (
             *_SETTINGS,
             f"developer_instructions={_toml(_INSTRUCTIONS)}",

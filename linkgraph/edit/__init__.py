@@ -1,0 +1,1 @@
+"""Changing a page's links, and no other byte of it."""

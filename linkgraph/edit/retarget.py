@@ -1,0 +1,112 @@
+"""Pointing a link at another path, in the style that its writer chose."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+from urllib.parse import quote
+
+from linkgraph.edit.byte_edits import Edit, apply_edits
+from linkgraph.errors import Refusal
+from linkgraph.links.resolve import Resolver, fold, is_relative, joined
+from linkgraph.markdown.quoting import escape
+from linkgraph.markdown.read_page import parse_page
+from linkgraph.page import Link, decode
+
+_ENDS_A_URL = re.compile(r'[\x00-\x20"%()<>\\|`\[\]]')
+_ENDS_AN_ANGLED_URL = re.compile(r"[\x00-\x1f%<>\\|`\[\]]")
+_ENCODED_NON_ASCII = re.compile(r"%[C-F][0-9A-F]%[89AB]", re.IGNORECASE)
+
+
+class Hop(NamedTuple):
+    """Where a link stands, and the path that it means. That path may be a folder, or outside the vault."""
+
+    source: str
+    path: str
+
+
+def retarget(link: Link, was: Hop, now: Hop, resolver: Resolver) -> str:
+    """The target with which a link that made the hop `was` makes the hop `now`. `resolver` knows the files of now."""
+    suffix = "" if link.target.lower().endswith(".md") else ".md"
+    names = (name.removesuffix(suffix) if suffix else name for name in _spellings(link, was, now))
+    for name in names:
+        for target in (name, name + suffix):  # the second, where a file `a.png` hides the page `a.png.md`
+            external = not link.wiki and ":" in target and not is_relative(target)
+            if not external and resolver.best(now.source, target) == [now.path]:
+                return target
+    return relative_target(link, now)
+
+
+def relative_target(link: Link, hop: Hop) -> str:
+    """The way from a page's folder to a path, with the `./` and the closing slash of the link as it was."""
+    way = _way(hop)
+    dotted = link.target.startswith("./") or link.wiki
+    return "./" * (dotted and not way.startswith("..")) + way + "/" * link.target.endswith("/")
+
+
+def _way(hop: Hop) -> str:
+    depth = "/_" * (hop.path.count("../") + 1)  # room above the vault, for a path that leaves it
+    return posixpath.relpath(f"{depth}/{hop.path}", posixpath.dirname(f"{depth}/{hop.source}"))
+
+
+def _spellings(link: Link, was: Hop, now: Hop) -> Iterator[str]:
+    """Ways to name the new path, starting with the link's own."""
+    written, old = _key(link.target), _key(was.path)
+    way = _way(now)
+    if link.place == "file-card":
+        yield now.path
+    elif is_relative(link.target):
+        yield relative_target(link, now)
+    elif written.startswith("/"):
+        yield "/" + now.path
+    elif not link.wiki and _key(joined(was.source, link.target)) == old:
+        yield way  # this one works on GitHub too
+    elif "/" in written and written == old:
+        yield now.path
+    else:
+        yield link.target
+        parts = now.path.split("/")
+        yield from ("/".join(parts[-length:]) for length in range(written.count("/") + 1, len(parts) + 2))
+    yield way if way.startswith("../") else "./" + way
+
+
+def _key(path: str) -> str:
+    return fold(path).removesuffix(".md")
+
+
+def rewritten(path: str, data: bytes, links: tuple[Link, ...], changes: Mapping[Link, Link]) -> bytes:
+    """The page with each link in `changes` given its new target and anchor. It is parsed again, to be sure."""
+    text = decode(data)
+    try:
+        result = apply_edits(data, [_edit(text, old, new) for old, new in changes.items()])
+    except UnicodeError as error:
+        raise Refusal(f"{path} or a name in it is not UTF-8, so its links cannot be rewritten", "make it so") from error
+    if [link[:2] for link in parse_page(path, result).links] != [changes.get(link, link)[:2] for link in links]:
+        old, new = next(iter(changes.items()))
+        raise Refusal(
+            f"{path}:{old.line}: {old} cannot be rewritten to reach {new.destination}",
+            "choose a name without any of # | ^ [ ], or change that link by hand",
+        )
+    return result
+
+
+def _edit(text: str, old: Link, new: Link) -> Edit:
+    written = text[old.start : old.end]
+    target, mark, anchor = (written, "", "") if old.place == "file-card" else written.partition("#")
+    angled = text[old.start - 1] == "<"
+
+    def spell(name: str) -> str:
+        return escape(name if old.wiki else _as_url(name, written, angled), old.quoting)
+
+    if new.target != old.target:
+        target = spell(new.target) + target[len(target.rstrip()) :]
+    if new.anchor != old.anchor:
+        anchor = spell(new.anchor or "")
+    return Edit(old.start, old.end, target + mark + anchor)
+
+
+def _as_url(name: str, written: str, angled: bool) -> str:
+    url = (_ENDS_AN_ANGLED_URL if angled else _ENDS_A_URL).sub(lambda match: quote(match[0]), name)
+    if _ENCODED_NON_ASCII.search(written):
+        return "".join(char if char.isascii() else quote(char) for char in url)
+    return url

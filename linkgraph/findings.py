@@ -1,0 +1,63 @@
+"""Running rules, and telling what a change introduces from what was there before."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+from linkgraph.conventions import INDEX
+from linkgraph.links.graph import LinkGraph
+from linkgraph.page import has_links
+from linkgraph.rules.rule import Finding, Level, Preset, Rule
+from linkgraph.rules.scope import Scope
+
+
+def run_rules(
+    rules: Iterable[Rule], preset: Preset, levels: Mapping[str, Level], scope: Scope, reported: Callable[[str], bool]
+) -> list[Finding]:
+    """The findings in `reported` paths whose pages have not opted out, in the order of the vault."""
+    graph = scope.graph
+    findings = []
+    for rule in rules:
+        level = levels.get(rule.name) or (rule.wiki if preset == "wiki" else rule.plain)
+        if level == "off":
+            continue
+        for path, line, column, message, hint, subject, severity in rule.check(scope):
+            if reported(path) and not (
+                path in graph.paths and has_links(path) and graph.page(path).opts_out(rule.name)
+            ):
+                chosen = severity if severity and rule.name not in levels else level
+                findings.append(Finding(rule.name, chosen, path, line, column, message, hint, subject))
+    return sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column, finding.rule))
+
+
+def affected(before: LinkGraph, after: LinkGraph, edited: Collection[str]) -> set[str]:
+    """The paths, old and new, whose findings can differ between two states. `edited` pages are in both."""
+    came_or_went = set(before.paths).symmetric_difference(after.paths)
+    if INDEX in came_or_went:
+        return {*before.paths, *after.paths}
+    retitled = [path for path in edited if _places(before, path) != _places(after, path)]
+    paths = {*came_or_went, *edited, *after.linkers([*came_or_went, *retitled])}
+    # A page that lost a link may now be an orphan, or missing from the index.
+    return paths.union(*(_targets(before, path) - _targets(after, path) for path in paths if has_links(path)))
+
+
+def _places(graph: LinkGraph, path: str) -> object:
+    page = graph.page(path)
+    return page.opaque, [heading[:2] for heading in page.headings], {name for name, _ in page.blocks}
+
+
+def _targets(graph: LinkGraph, path: str) -> set[str]:
+    return {edge.resolved for edge in graph.links(path) if edge.resolved} if path in graph.paths else set()
+
+
+def introduced(after: list[Finding], before: list[Finding], renames: Mapping[str, str]) -> list[Finding]:
+    """The findings of `after` beyond those of `before`, which may have moved to other lines or with their pages."""
+    old: dict[tuple[str, str, str], int] = {}
+    for finding in before:
+        key = finding.rule, renames.get(finding.path, finding.path), finding.subject
+        old[key] = old.get(key, 0) + 1
+    new = []
+    for finding in after:
+        key = finding.rule, finding.path, finding.subject
+        old[key] = old.get(key, 0) - 1
+        if old[key] < 0:
+            new.append(finding)
+    return new

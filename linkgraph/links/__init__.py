@@ -1,0 +1,1 @@
+"""Where links lead: resolution, anchors and the graph."""

@@ -1,0 +1,1 @@
+"""Reading a page's text: its frontmatter, blocks and links."""

@@ -1,0 +1,58 @@
+"""What only a hub is sent: the images that its pages embed, and each page's freshness verdict."""
+
+from collections.abc import Mapping, Set
+from typing import Any
+
+from linkgraph import server_limits
+from sync import protocol
+from sync.interfaces import Edition
+from sync.manifest import UNSEEN
+from sync.plan import Plan, Situation
+
+Verdicts = dict[str, Mapping[str, Any] | None]
+
+
+def with_images(situation: Situation, page_plan: Plan, edition: Edition) -> tuple[Situation, list[str]]:
+    """The situation with the images that the hub's pages will embed after this plan, and a note on each left out."""
+    after = {**situation.server, **{path: situation.tree[path] for path in page_plan.uploads}}
+    for path in page_plan.deletions:
+        del after[path]
+    pages = {path: version for path, version in after.items() if not protocol.is_image(path)}
+    readable = {path: version for path, version in pages.items() if not version.startswith(UNSEEN)}
+    embedded = edition.images(readable)
+    # What a page embeds is not known if only the hub has its text, so then no image is deleted.
+    tree = dict(situation.tree if len(readable) < len(pages) else edition.pages)
+    changed = {path: blob for path, blob in embedded.items() if situation.server.get(path) != blob}
+    sizes = edition.sizes(changed.values())
+    server, notes = dict(situation.server), []
+    tree |= embedded
+    for path, blob in sorted(changed.items()):
+        if problem := _image_problem(path, sizes[blob]):
+            notes.append(f"the image {path} {problem}, and was not sent")
+            del tree[path]
+            if path in server:
+                tree[path] = server[path]
+        elif server.get(path, "").startswith(UNSEEN) and server[path] == UNSEEN + protocol.digest(edition.read(blob)):
+            server[path] = blob
+    image_sizes = {path: sizes[blob] for path, blob in changed.items()}
+    return situation._replace(tree=tree, server=server, sizes={**situation.sizes, **image_sizes}), notes
+
+
+def verdict_changes(
+    verdicts: Mapping[str, Mapping[str, Any]], on_hub: Mapping[str, str], current: Set[str], uploads: Set[str]
+) -> Verdicts:
+    """The verdicts to set or remove among the `current` pages. The hub itself drops that of an uploaded page."""
+    changes: Verdicts = {}
+    for path in sorted(current & (verdicts.keys() | on_hub.keys())):
+        content = protocol.encode(verdicts[path]) if path in verdicts else None
+        if content and len(content) > protocol.MAX_VERDICT_BYTES:
+            content = None
+        if (content and protocol.digest(content)) != (None if path in uploads else on_hub.get(path)):
+            changes[path] = verdicts[path] if content else None
+    return changes
+
+
+def _image_problem(path: str, size: int) -> str | None:
+    if size > protocol.MAX_IMAGE_BYTES:
+        return f"is {size:,} bytes, over the limit of {protocol.MAX_IMAGE_BYTES:,}"
+    return server_limits.name_problem(path)

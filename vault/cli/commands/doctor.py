@@ -1,0 +1,76 @@
+"""Check git, the vault, the hook, the remote and the agent. Exits 1 if something needs you.
+
+examples:
+  vault doctor
+  vault doctor --json
+"""
+
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from linkgraph.errors import GroundvaultError
+from vault.agent.settings import check_agent
+from vault.cli.arguments import add_json
+from vault.cli.output.terminal import paint, print_json, printable
+from vault.git.repository import run_git
+from vault.manage.hook_setup import check_hook
+from vault.publish.syncing import check_remote
+from vault.workspace.config import load_config
+from vault.workspace.location import Location, locate
+from vault.workspace.source_link import find_source
+
+OLDEST_GIT = (2, 30)
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    checks: dict[str, Callable[[Location], str]] = {
+        "vault": _check_vault,
+        "source": _check_source,
+        "hook": check_hook,
+        "remote": check_remote,
+        "agent": check_agent,
+    }
+    results = [_result("git", _check_git)]
+    if results[0]["ok"]:
+        location = locate(args.directory)
+        results += [_result(name, lambda: check(location)) for name, check in checks.items()]  # noqa: B023
+    if args.json:
+        print_json({"checks": results})
+    for result in () if args.json else results:
+        mark = paint("ok     ", "green") if result["ok"] else paint("problem", "red")
+        print(f"{mark} {result['name']:<7} {printable(result['message'])}")
+        if result["hint"]:
+            print(f"{'':<16}fix: {printable(result['hint'])}")
+    return int(not all(result["ok"] for result in results))
+
+
+def _result(name: str, check: Callable[[], str]) -> dict[str, object]:
+    try:
+        return {"name": name, "ok": True, "message": check(), "hint": None}
+    except GroundvaultError as error:
+        return {"name": name, "ok": False, "message": error.message, "hint": error.hint}
+
+
+def _check_git() -> str:
+    version = run_git(Path(), "version").decode().strip()
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+        raise GroundvaultError(f"{version} is too old", "install git {}.{} or later".format(*OLDEST_GIT))
+    return version
+
+
+def _check_vault(location: Location) -> str:
+    location.require_marker().require_repository()
+    return f"{location.root}, with the {load_config(location).preset} preset"
+
+
+def _check_source(location: Location) -> str:
+    source = find_source(location)
+    if source and source.shallow_commits():
+        return f"{source.root}, a shallow clone, where pages with no stamp cannot be judged"
+    return str(source.root) if source else "none; to check pages against code, run `vault init --source REPO`"

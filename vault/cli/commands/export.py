@@ -1,0 +1,29 @@
+"""Write the vault as a static site that works under any base path. Exits 1 if a page is held back, as a sync would.
+
+examples:
+  vault export ../site
+  vault export public --source ../app
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from linkgraph.wording import count
+from vault.cli.arguments import add_source, given_path, given_source
+from vault.cli.output.terminal import say, tell
+from vault.workspace.location import locate
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="a new folder, or that of an earlier export")
+    add_source(parser)
+
+
+def run(args: Namespace) -> int:
+    from vault.web.export import export_site
+
+    folder = given_path(args, args.folder)
+    pages, held = export_site(locate(args.directory), given_source(args), folder)
+    for path, reason in held.items():
+        tell(f"held back: {path}: {reason}")
+    say(f"wrote {count(pages, 'page')}; open {folder / 'index.html'}")
+    return int(bool(held))

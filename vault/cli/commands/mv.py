@@ -1,0 +1,68 @@
+"""Rename a page, attachment or folder, and rewrite every link that would break or change its meaning.
+
+examples:
+  vault mv modules/auth.md concepts/session.md
+  vault mv auth sign-in                the page that [[auth]] means, in its own folder
+  vault mv modules/auth.md concepts/   into a folder
+  vault mv modules parts --dry-run
+"""
+
+import posixpath
+from argparse import ArgumentParser, Namespace
+
+from linkgraph.edit.relink import Move
+from linkgraph.errors import GroundvaultError
+from linkgraph.links.resolve import folders_of
+from linkgraph.wording import count
+from vault.cli.arguments import find_page, vault_paths
+from vault.cli.output.terminal import say, tell
+from vault.manage.move import carry_out, plan_move
+from vault.workspace.config import load_config
+from vault.workspace.folder_scan import worktree_snapshot
+from vault.workspace.location import Location, locate
+from vault.workspace.snapshot import Snapshot
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD", help="a path, or a page's name")
+    parser.add_argument("new", metavar="NEW")
+    parser.add_argument("--dry-run", action="store_true", help="say what would change")
+
+
+def run(args: Namespace) -> int:
+    location = locate(args.directory)
+    snapshot = worktree_snapshot(location)
+    private = load_config(location).kept_private()
+    plan = plan_move(location, snapshot, _move(args, location, snapshot))
+    unstaged = [] if args.dry_run else carry_out(location, plan)
+    move, (pages, links, captured) = plan.move, plan.relinked
+    moved, rewrote = ("would move", "rewrite") if args.dry_run else ("moved", "rewrote")
+    say(f"{moved} {move.old} to {move.new}, and {rewrote} {count(links, 'link')} in {count(len(pages), 'page')}")
+    for path in sorted(pages):
+        say(f"  {path}" + " (not staged: it has other edits)" * (path in unstaged))
+    for edge in captured:
+        tell(f"note: {edge.source}:{edge.link.line}: {edge.link} led nowhere, and now leads to {edge.resolved}")
+    for path in plan.unread:
+        tell(f"warning: the links in {path} are unknown, so none was rewritten; `vault lint` says why")
+    if any(private(path) and not private(move.apply(path)) for path in snapshot.files):
+        tell(f"warning: `unpublished` in .vault.toml does not cover {move.new}, so the next sync publishes it")
+    return 0
+
+
+def _move(args: Namespace, location: Location, snapshot: Snapshot) -> Move:
+    folders = folders_of(snapshot.files)
+    olds, news = vault_paths(args, location, args.old), vault_paths(args, location, args.new)
+    if not news:
+        raise GroundvaultError(f"{args.new} is outside the vault at {location.root}", "give a path in the vault")
+    old = next((path for path in olds if path in folders or path in snapshot.files), None)
+    new = news[-1] if olds and old != olds[0] else news[0]  # both from the current folder, or both from the root
+    if old is None:
+        old = find_page(args, location, snapshot.files, args.old)
+        if "/" not in args.new and new not in (".", *folders):
+            new = posixpath.join(posixpath.dirname(old), args.new)
+    suffix = posixpath.splitext(old)[1] if old in snapshot.files else ""
+    if args.new.endswith("/") or ((location.root / new).is_dir() and new.lower() != old.lower()):
+        new = posixpath.normpath(posixpath.join(new, posixpath.basename(old)))
+    elif not new.endswith(suffix) and (suffix == ".md" or "." not in posixpath.basename(new)):
+        new += suffix
+    return Move(old, new)

@@ -1,0 +1,29 @@
+"""Have your coding agent update only the pages that a change made drift, and log what shipped.
+
+examples:
+  vault reground                      since the last completed run
+  vault reground main~1..main --title "Passkey sign-in"
+  vault reground --touched --dry-run
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from vault.cli.arguments import add_source, given_source
+from vault.cli.run_options import add_run_options, carry_out
+from vault.runs.starting import Order
+from vault.workspace.location import locate
+from vault.workspace.source_link import require_source
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("range", nargs="?", metavar="RANGE", help="source commits, as A..B")
+    parser.add_argument("--title", help="for the log; default: the pull request's title, or the commit's subject")
+    parser.add_argument("--touched", action="store_true", help="also the pages whose files changed elsewhere")
+    add_source(parser)
+    add_run_options(parser)
+
+
+def run(args: Namespace) -> int:
+    location = locate(args.directory)
+    source = require_source(location, given_source(args))
+    return carry_out(args, location, Order("reground", source, args.range, args.title, args.touched, args.draft))

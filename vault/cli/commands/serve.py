@@ -1,0 +1,36 @@
+"""Read the work tree in a browser. Pages reload when they or their code change.
+
+examples:
+  vault serve
+  vault serve --port 9000 --source ../app
+"""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+
+from sync.address import is_loopback
+from vault.cli.arguments import add_source, given_source
+from vault.cli.output.terminal import printable, tell
+from vault.workspace.location import locate
+
+DEFAULT_PORT = 8471
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=DEFAULT_PORT, metavar="N", help=f"default: {DEFAULT_PORT}")
+    parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: loopback")
+    add_source(parser)
+
+
+def run(args: Namespace) -> int:
+    from vault.cli.listening import serve
+    from vault.web.local import LocalReader
+
+    location = locate(args.directory)
+    if not is_loopback(args.host):
+        tell("warning: whoever can reach this port can read every page and the source that it cites")
+    with closing(LocalReader(location, given_source(args), [args.host], tell)) as reader:
+        serve(
+            reader.app, args.host, args.port, lambda url: print(printable(f"{location.root} is at {url}"), flush=True)
+        )
+    return 0

@@ -1,0 +1,108 @@
+"""List the pages that the code has outgrown, worst first, with the evidence. Exits 1 if any is broken or stale.
+
+examples:
+  vault stale
+  vault stale modules/auth.md --diff
+  vault -C ../wiki stale --source .
+  vault stale --since origin/main --summary "$GITHUB_STEP_SUMMARY"    only what this branch outgrew
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+
+from linkgraph.wording import count
+from vault.cli.arguments import add_json, add_source, find_page, given_path, given_source
+from vault.cli.output import verdict_formats as formats
+from vault.cli.output.terminal import print_json, tell
+from vault.freshness.gate import introduced_drift
+from vault.freshness.judge import Judge, source_of, worktree_judge
+from vault.freshness.verdict import Evidence, Verdict
+from vault.source.tree import staged_tree
+from vault.workspace.config import load_config
+from vault.workspace.location import Location, locate
+from vault.workspace.page_cache import load_graph
+from vault.workspace.snapshot import index_snapshot
+
+_REASONS_IN_A_LIST = 3
+_ADVICE = "Update each page, or if it is still true, run `vault ground PAGE`."
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("pages", nargs="*", metavar="PAGE", help="show all the evidence on these pages")
+    add_source(parser)
+    change = parser.add_mutually_exclusive_group()
+    change.add_argument(
+        "--since", metavar="REV", help="fail only on pages outgrown, and not updated, since leaving REV"
+    )
+    change.add_argument("--staged", action="store_true", help="the same for the next commit, as a hook")
+    parser.add_argument("--diff", action="store_true", help="show each change")
+    parser.add_argument("--all", action="store_true", help="list touched pages too")
+    parser.add_argument("--strict", action="store_true", help="exit 1 on unknown pages too")
+    parser.add_argument("--summary", metavar="FILE", help="append a Markdown summary, as for a pull request")
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    location = locate(args.directory)
+    judge = _staged_judge(args, location) if args.staged else worktree_judge(location, given_source(args), args.since)
+    gated = bool(args.since or args.staged)
+    if args.since:
+        judge.require_code()
+    ignored = load_config(location).ignored()
+    named = [find_page(args, location, judge.graph.pages, text) for text in args.pages]
+    verdicts = judge.verdicts(named or [path for path in judge.graph.pages if not ignored(path)])
+    failing = {path: formats.main_evidence(verdict) for path, verdict in verdicts.items() if verdict.drifted}
+    if gated:
+        failing = introduced_drift(judge, verdicts, judge.fallback) if judge.fallback else {}
+    unknown = [path for path, verdict in verdicts.items() if verdict.status == "unknown"]
+    touched = [path for path, verdict in verdicts.items() if verdict.status == "touched" and args.all]
+    shown = named or [*failing, *touched, *(unknown if args.strict or args.all else ())]
+    verdicts |= judge.verdicts(list(verdicts) if args.json else shown, commits=True, diff=args.diff)
+    ranked = sorted(verdicts.values(), key=Verdict.rank)
+    if args.json:
+        rows = (item.as_json() | ({"introduced": item.path in failing} if gated else {}) for item in ranked)
+        print_json({"pages": list(rows)})
+    else:
+        _print([verdict for verdict in ranked if verdict.path in shown], failing, args)
+    if args.summary:
+        with given_path(args, args.summary).open("a", encoding="utf-8") as file:
+            file.write(_markdown(ranked, failing, gated))
+    if failing or not args.staged:
+        _conclude(judge, ranked, len(failing), gated)
+    return int(bool(failing or (args.strict and unknown)))
+
+
+def _staged_judge(args: Namespace, location: Location) -> Judge:
+    snapshot = index_snapshot(location)
+    graph = load_graph(location, snapshot)
+    source = source_of(location, graph, given_source(args))
+    return Judge(
+        location, snapshot, graph, source and staged_tree(source), fallback=source and source.commit_id("HEAD")
+    )
+
+
+def _print(verdicts: list[Verdict], failing: Mapping[str, list[Evidence]], args: Namespace) -> None:
+    for verdict in verdicts:
+        reasons = {item.reason for item in failing.get(verdict.path, verdict.evidence)}
+        evidence = [item for item in verdict.evidence if args.pages or item.reason in reasons]
+        print("\n".join(formats.as_text(verdict, evidence, None if args.pages or args.diff else _REASONS_IN_A_LIST)))
+    print(end="", flush=True)
+
+
+def _conclude(judge: Judge, verdicts: list[Verdict], failing: int, gated: bool) -> None:
+    tell(formats.summary(verdicts))
+    if gated:
+        tell(f"This change outgrew {count(failing, 'page')} that it did not update.")
+    if failing:
+        tell(_ADVICE)
+    if judge.code is None:
+        tell("No code repository is known: pass --source REPO, or record it once with `vault init --source REPO`.")
+    elif unknown := next((verdict for verdict in verdicts if verdict.status == "unknown"), None):
+        tell(f"For example, in {unknown.path}, {unknown.evidence[0].reason}.")
+
+
+def _markdown(verdicts: list[Verdict], failing: Mapping[str, list[Evidence]], gated: bool) -> str:
+    title = f"This change outgrew {count(len(failing), 'wiki page')}" if gated else "Wiki pages that have drifted"
+    rows = [(verdict, failing[verdict.path]) for verdict in verdicts if verdict.path in failing]
+    table = [*formats.markdown_table(rows, _REASONS_IN_A_LIST), "", _ADVICE, ""] if rows else []
+    return "\n".join([f"### {title}", "", *table, f"The whole wiki has {formats.summary(verdicts)}.", ""])

@@ -1,0 +1,26 @@
+"""Have your coding agent write the wiki, or bring all of it up to date. Fresh pages are not rewritten.
+
+examples:
+  vault sweep
+  vault sweep --dry-run                      the queue, with no agent
+  vault sweep --agent codex --max-steps 20
+  vault sweep --max-cost 10 --sync
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from vault.cli.arguments import add_source, given_source
+from vault.cli.run_options import add_run_options, carry_out
+from vault.runs.starting import Order
+from vault.workspace.location import locate
+from vault.workspace.source_link import require_source
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_source(parser)
+    add_run_options(parser)
+
+
+def run(args: Namespace) -> int:
+    location = locate(args.directory).require_marker()
+    return carry_out(args, location, Order("sweep", require_source(location, given_source(args)), review=args.draft))

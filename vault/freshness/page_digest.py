@@ -1,0 +1,32 @@
+"""What a page says, apart from white space and what this tool may rewrite: the stamp, link targets and cited paths."""
+
+import hashlib
+import re
+from typing import NamedTuple
+
+from linkgraph.limits import TooComplex
+from linkgraph.page import Page, decode
+from vault.claims.citations import citation_key, possible_citations
+from vault.freshness.stamps import STAMP_KEY
+from vault.source.path_list import Listing
+
+_LINK_TARGET = re.compile(r"(?<=\[\[)[^\[\]|\n]{1,2000}+(?=[|\]])|(?<=\]\()(?!\w+://)[^()\n]{1,2000}+(?=\))")
+
+
+class Substance(NamedTuple):
+    digest: str
+    citations: tuple[str, ...]  # as they are written
+
+
+def substance(data: bytes) -> Substance:
+    from linkgraph.markdown.properties import HANDLER, InvalidYaml, read_frontmatter
+
+    text = decode(data)
+    try:
+        properties, body = read_frontmatter(text).properties, HANDLER.split(text)[1]
+    except (InvalidYaml, TooComplex):
+        properties, body = {}, text
+    cited = tuple(item.entry.written for item in possible_citations(Page(properties=properties), Listing(())))
+    others = {key: value for key, value in properties.items() if not citation_key(key) and key.lower() != STAMP_KEY}
+    said = " ".join([str(len(cited)), *_LINK_TARGET.sub("", f"{others} {body}").split()])
+    return Substance(hashlib.sha256(said.encode(errors="replace")).hexdigest()[:10], cited)

@@ -1,6 +1,0 @@
-"""Every lint rule: those that need only the vault, then those that need the source. The hook imports this."""
-
-from linkgraph.rules.catalog import RULES
-from vault.freshness.rules import missing_source
-
-ALL_RULES = (*RULES, missing_source.RULE)

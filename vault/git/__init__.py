@@ -1,0 +1,1 @@
+"""Named questions to git. No other room forms a git command."""

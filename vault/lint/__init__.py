@@ -1,0 +1,1 @@
+"""Running the lint rules on a vault, and making their fixes."""

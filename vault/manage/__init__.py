@@ -1,0 +1,1 @@
+"""Setting up and tending a vault: init, the hook, moves, the index and Obsidian."""

@@ -1,0 +1,140 @@
+"""Keeping the index whole and the log short, with no model. Each function is from a page's bytes to its new bytes."""
+
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterable
+from itertools import pairwise
+
+from linkgraph.conventions import COMPACTED_HEADING, DOCS, INDEX, LOG, LOG_COMPACT_BYTES, LOG_ENTRY, is_entry_point
+from linkgraph.edit.byte_edits import Edit, apply_edits
+from linkgraph.errors import Refusal
+from linkgraph.links.graph import LinkGraph
+from linkgraph.markdown.body import Lines
+from linkgraph.markdown.plain_text import plain_text
+from linkgraph.markdown.read_page import parse_page
+from linkgraph.page import decode
+from vault.search.document import page_title
+
+_SUMMARY_CHARS = 160
+_KEPT_TITLES = 300  # of compacted entries
+_LIST_ITEM = re.compile(r"[ \t]*[-*+] ")
+_SENTENCE = re.compile(r".+?[.!?。](?= |$)")
+_SYNTAX = re.compile(r"[\[\]<>`$%\\]")
+
+
+def as_text(text: str) -> str:
+    """One line in which nothing is a link, a comment or markup that could swallow what follows."""
+    return _SYNTAX.sub(r"\\\g<0>", " ".join("".join(char if char.isprintable() else " " for char in text).split()))
+
+
+def link_to(graph: LinkGraph, source: str, path: str) -> str:
+    name = graph.resolver.shortest_name(source, path)
+    if re.search(r"[\[\]|#^\n`$<]|%%", name):
+        from urllib.parse import quote
+
+        return f"[{as_text(posixpath.basename(name))}]({quote(path, safe='/$&+,;=@', errors='replace')})"
+    return f"[[{name}]]"
+
+
+def with_missing_pages(graph: LinkGraph, read: Callable[[str], bytes], listed: Callable[[str], bool]) -> bytes:
+    """The index with a line for each `listed` page that it lacks: after its folder's last entry, else in a section."""
+    data = read(INDEX) if INDEX in graph.paths else b"# Index\n"
+    _require_readable(INDEX, data)
+    text = decode(data)
+    index, edges = Lines(text), graph.links(INDEX) if INDEX in graph.paths else []
+    lines = index.lines
+    known = {edge.resolved for edge in edges}
+    last_entry = {
+        posixpath.dirname(edge.resolved): edge.link.line
+        for edge in edges
+        if edge.resolved and edge.link.place == "body" and lines[edge.link.line - 1].startswith(("- ", "* ", "+ "))
+    }
+    missing: dict[str, list[str]] = {}
+    for path in graph.pages:
+        if path not in known and not is_entry_point(path) and listed(path) and "#" not in path:
+            entry = f"{link_to(graph, INDEX, path)}: {_summary(graph, path, read(path))}"
+            missing.setdefault(posixpath.dirname(path), []).append(entry)
+    edits: dict[int, str] = {}
+    sections = ""
+    for folder, entries in missing.items():
+        if (line := last_entry.get(folder)) is None:
+            name = "Chapters" if folder + "/" == DOCS else as_text(folder[:1].upper() + folder[1:]) or "Pages"
+            sections += f"\n## {name}\n\n" + "".join(f"- {entry}\n" for entry in entries)
+            continue
+        mark = lines[line - 1][0]
+        while line < len(lines) and lines[line].startswith((" ", "\t")) and lines[line].strip():
+            line += 1  # past the entry's own further lines
+        end = index.starts[line] - 1
+        edits[end] = edits.get(end, "") + "".join(f"\n{mark} {entry}" for entry in entries)
+    if sections:
+        edits[len(text)] = edits.get(len(text), "") + "\n" * (not text.endswith("\n")) + sections
+    return apply_edits(data, [Edit(at, at, added) for at, added in edits.items()])
+
+
+def without_entries(graph: LinkGraph, data: bytes, gone: Collection[str]) -> bytes:
+    """The index less the list items that start with a link to one of these pages, which would else be wanted again."""
+    index = Lines(decode(data))
+    first_links = {edge.link.line: edge.resolved for edge in reversed(graph.links(INDEX))}
+    doomed = [line for line, path in first_links.items() if path in gone and _LIST_ITEM.match(index.lines[line - 1])]
+    return apply_edits(data, [Edit(index.starts[line - 1], index.starts[line], "") for line in doomed])
+
+
+def with_entry(data: bytes, commit: str, title: str, paragraphs: Iterable[str]) -> bytes:
+    """The log with one more entry. `title` is text, and the paragraphs are Markdown."""
+    _require_readable(LOG, data)
+    text = decode(data)
+    entry = "\n\n".join([f"## [{commit[:7]}] {as_text(title)}", *filter(None, paragraphs)])
+    return apply_edits(data, [Edit(len(text), len(text), "\n" * (not text.endswith("\n")) + f"\n{entry}\n")])
+
+
+def compacted(data: bytes, kept_in: str) -> bytes:
+    """Past its limit, the log with its oldest entries cut to their titles. `kept_in` is a commit with the full text."""
+    if len(data) <= LOG_COMPACT_BYTES:
+        return data
+    _require_readable(LOG, data)
+    log = Lines(decode(data))
+    lines = log.lines
+    headings = [(line - 1, title) for level, title, line in parse_page(LOG, data).headings if level == 2]
+    if len(headings) < 2:
+        return data
+    bounds = [*(line for line, _ in headings), len(lines)]
+    sizes = [len("\n".join(lines[start:end]).encode()) for start, end in pairwise(bounds)]
+    keep, size = len(headings) - 1, sizes[-1]
+    while keep > 1 and size + sizes[keep - 1] < LOG_COMPACT_BYTES // 2:
+        keep -= 1
+        size += sizes[keep]
+    titles = []
+    for (start, title), (end, _) in pairwise(headings[: keep + 1]):
+        earlier = title.startswith(COMPACTED_HEADING)
+        titles += [row for row in lines[start:end] if row.startswith("- ")] if earlier else [f"- {title[:150]}"]
+    note = f"Their full text is in git: `git log -p {kept_in[:12]} -- {LOG}`."
+    section = "\n".join([f"## {COMPACTED_HEADING}", "", note, "", *titles[-_KEPT_TITLES:], "", ""])
+    return apply_edits(data, [Edit(log.starts[bounds[0]], log.starts[bounds[keep]], section)])
+
+
+def last_logged_commit(graph: LinkGraph) -> str | None:
+    """Of the last entry that is not marked incomplete."""
+    headings = reversed(graph.page(LOG).headings) if LOG in graph.paths else ()
+    entries = (LOG_ENTRY.match(text) for level, text, _ in headings if level == 2 and not text.endswith("(incomplete)"))
+    return next((entry[1] for entry in entries if entry), None)
+
+
+def _summary(graph: LinkGraph, path: str, data: bytes) -> str:
+    page = graph.page(path)
+    headings = {line for _, _, line in page.headings}
+    prose: list[str] = []
+    for line, row in enumerate(decode(data[:20_000]).split("\n")[page.body_line - 1 :], page.body_line):
+        if row.strip() and line not in headings and not row.startswith(("```", "~~~", "|", "![")):
+            prose.append(row)
+        elif prose or row.startswith(("```", "~~~")):
+            break
+    said = " ".join(
+        plain_text("\n".join([*page.strings("summary"), *page.strings("description")][:1] or prose)).split()
+    )
+    said = sentence[0] if (sentence := _SENTENCE.match(said)) else said or page_title(path, page)
+    return as_text(said if len(said) <= _SUMMARY_CHARS else said[:_SUMMARY_CHARS].rpartition(" ")[0] + "…")
+
+
+def _require_readable(path: str, data: bytes) -> None:
+    if any(flaw.kind in ("not-utf8", "too-complex", "conflict-marker") for flaw in parse_page(path, data).flaws):
+        raise Refusal(f"{path} cannot be edited as it is", "`vault lint` says what to mend")

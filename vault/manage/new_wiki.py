@@ -1,0 +1,90 @@
+"""Making a wiki: a repository of its own, or a folder in a code repository. No existing file is changed."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from linkgraph.errors import GroundvaultError
+from linkgraph.page import ATTACHMENT_SUFFIXES, is_hidden, is_page
+from vault.git.repository import Repository, fields, run_git
+from vault.manage.scaffold import wiki_files
+from vault.storage.files import inside, write_atomically
+from vault.workspace.folder_scan import folder_snapshot
+from vault.workspace.location import VAULT_SETTING, Location, locate, location_at
+from vault.workspace.source_link import SOURCE_SETTING, find_source
+
+_USUAL_FOLDER = "wiki"
+
+
+class Made(NamedTuple):
+    location: Location
+    source: Repository | None
+    written: list[str]
+    adopted: int  # pages that were there already
+
+
+def default_folder(here: Path) -> Path:
+    """The vault that `here` belongs to; at the top of a code repository, a folder in it; else `here`."""
+    location = locate(here)
+    if location.marked or location.repository is None or location.prefix:
+        return location.root
+    files = [path for path in fields(location.repository.run("ls-files", "-z")) if not is_hidden(path)]
+    code = [path for path in files if not path.lower().endswith((".md", "license", *ATTACHMENT_SUFFIXES))]
+    notes = [path for path in files if is_page(path) and path.lower() != "readme.md"]
+    return here / _USUAL_FOLDER if len(code) > len(notes) else here
+
+
+def init_vault(folder: Path, given_source: Path | None) -> Made:
+    if folder.exists() and not folder.is_dir():
+        raise GroundvaultError(f"{folder} is a file", "name a folder for the wiki")
+    source = find_source(Location(folder, None, ""), given_source)
+    if source and source.root == folder.resolve():
+        raise GroundvaultError(
+            "the wiki cannot be its own source", f"name a folder, as in `vault init {_USUAL_FOLDER}`"
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    location = _in_repository(location_at(folder), source)
+    repository = location.require_repository()
+    if location.prefix and not repository.setting(VAULT_SETTING):
+        repository.run("config", "--local", VAULT_SETTING, location.prefix.removesuffix("/"))
+    elif source and not location.prefix:
+        repository.run("config", "--local", SOURCE_SETTING, str(source.root))
+    source = find_source(location)
+    pages = list(filter(is_page, folder_snapshot(location.root).files))
+    return Made(location, source, _write_missing(location, (source or repository).root.name, pages), len(pages))
+
+
+def _in_repository(location: Location, source: Repository | None) -> Location:
+    """A folder joins the repository around it, unless that ignores it or is not the code that it describes."""
+    around = location.repository
+    if around and not location.prefix:
+        return location
+    if around:
+        tracked = bool(around.run("ls-files", "--", location.prefix))
+        foreign = source is not None and source.common_dir != around.common_dir
+        if foreign and tracked:
+            raise GroundvaultError(
+                f"{location.root} is tracked in {around.root}, so that is the code it describes",
+                "leave out --source here, and give it to each command that needs it",
+            )
+        ignored = around.ask("--no-literal-pathspecs", "check-ignore", "--", f"./{location.prefix}")
+        if tracked or not (foreign or ignored):
+            return location
+    run_git(location.root, "init", "--quiet")
+    made = location_at(location.root)
+    if around and source is None:
+        made.require_repository().run("config", "--local", SOURCE_SETTING, str(around.root))
+    return made
+
+
+def _write_missing(location: Location, name: str, pages: list[str]) -> list[str]:
+    root = location.root
+    present = {entry.lower() for entry in os.listdir(root)}
+    ignore_file = root / ".gitignore"
+    theirs = ".gitignore" in present and not (ignore_file.is_file() and b"workspace" in ignore_file.read_bytes())
+    written = []
+    for path, text in wiki_files(name, {page.split("/")[0] for page in pages if "/" in page}, theirs).items():
+        if path not in present and not os.path.lexists(root / path) and not (root / path).parent.is_symlink():
+            write_atomically(inside(root, path), text.encode())
+            written.append(path)
+    return written

@@ -1,0 +1,65 @@
+"""What the tool itself writes at the end of a run: deletions, the index's missing lines, and the log entry."""
+
+import re
+from contextlib import suppress
+
+from linkgraph.conventions import INDEX, LOG, LOG_COMPACT_BYTES, is_topic
+from linkgraph.errors import Refusal
+from linkgraph.hazards import find_secrets
+from linkgraph.markdown.plain_text import plain_text
+from vault.manage import index_and_log
+from vault.runs import planning
+from vault.runs.workbench import Workbench
+
+_LISTED = 40
+_MAX_SUMMARY_CHARS = 3_000
+
+
+def close_draft(bench: Workbench) -> None:
+    """A page that cannot be edited, such as a log with conflict markers, is left as it is."""
+    run = bench.run
+    snapshot, graph = bench.look()
+    deleted = [path for path in run.obsolete if path in graph.paths] if run.completed else []
+    contents: dict[str, bytes | None] = dict.fromkeys(deleted)
+    if deleted and INDEX in graph.paths:
+        with suppress(UnicodeError):
+            contents[INDEX] = index_and_log.without_entries(graph, snapshot.read(INDEX), deleted)
+    snapshot, graph = bench.look(contents)
+    private = bench.config.kept_private()
+    with suppress(Refusal):
+        contents[INDEX] = index_and_log.with_missing_pages(
+            graph, snapshot.read, lambda path: bench.is_ours(path) and not private(path)
+        )
+    pages = [path for path in run.written if is_topic(path)]
+    if pages or deleted or run.summary or run.kind == "reground":
+        with suppress(Refusal):
+            contents[LOG] = _log(bench, snapshot.read(LOG) if LOG in graph.paths else b"# Log\n", pages, deleted)
+    run.tip = bench.drafts.extend(run.tip, contents, "Index and log")
+
+
+def _log(bench: Workbench, data: bytes, pages: list[str], deleted: list[str]) -> bytes:
+    run, graph = bench.run, bench.look()[1]
+    committed = bench.drafts.snapshot(run.head) if run.head else None
+    if len(data) > LOG_COMPACT_BYTES and run.head and committed and LOG in committed.files:
+        old = committed.read(LOG)  # only what is in git's history may be cut
+        data = index_and_log.compacted(old, run.head) + data[len(old) :] if data.startswith(old) else data
+    files = planning.changed_files(bench.source, run.since, run.commit) if run.since else []
+    vault = bench.location.prefix
+    lists = {
+        "Files": [index_and_log.as_text(path) for path in files if not (vault and path.startswith(vault))],
+        "Pages": [index_and_log.link_to(graph, LOG, path) for path in pages],
+        "Deleted": list(map(index_and_log.as_text, deleted)),
+    }
+    rows = (
+        f"- {name}: {', '.join(items[:_LISTED])}" + f" and {len(items) - _LISTED:,} more" * (len(items) > _LISTED)
+        for name, items in lists.items()
+        if items
+    )
+    title = f"shipped: {_harmless(run.title)}" if run.kind == "reground" else f"sweep: pages written: {len(pages)}"
+    summary = index_and_log.as_text(plain_text(re.sub(r"(?m)^#+ .*", "", _harmless(run.summary)))[:_MAX_SUMMARY_CHARS])
+    paragraphs = [summary.lstrip("#~=-+* "), "\n".join(rows)]
+    return index_and_log.with_entry(data, run.commit, title + " (incomplete)" * (not run.completed), paragraphs)
+
+
+def _harmless(text: str) -> str:
+    return "(left out, since it held what looks like a secret)" if any(find_secrets(text)) else text

@@ -1,0 +1,166 @@
+"""A run from its next step to its end: survey, pages, docs, and the delivery."""
+
+import shutil
+import signal
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from linkgraph.conventions import DOCS as DOCS_FOLDER
+from linkgraph.conventions import INDEX, is_topic
+from linkgraph.errors import Refusal
+from vault.agent.settings import Choice
+from vault.freshness.page_digest import substance
+from vault.runs import planning, prompting
+from vault.runs.agent_pool import Crew, Limits
+from vault.runs.closing import close_draft
+from vault.runs.delivery import deliver, mass_deletion
+from vault.runs.journal import AS_DRAFT, BY_SIGNAL, DOCS, SURVEY, State, this_process
+from vault.runs.run_progress import Board
+from vault.runs.source_copy import SourceCopy
+from vault.runs.starting import needs_agent, scratch_folder
+from vault.runs.steps import Step, Steps
+from vault.runs.workbench import Workbench
+
+
+def execute(bench: Workbench, choice: Choice, limits: Limits, board: Board) -> None:
+    """Take every step that is not done. The caller holds the vault's writer lock."""
+    run = bench.run
+    run.state, run.reason, run.process, run.failed, run.ended = "running", "", this_process(), {}, False
+    bench.journal.ask(run, None)
+    bench.record({})
+    halt = _take_steps(bench, choice, limits, board) if needs_agent(run) else None
+    if halt:
+        run.state, run.reason = halt
+    else:
+        run.ended, run.completed = True, not run.failed
+        run.state = "complete" if run.completed else "incomplete"
+        close_draft(bench)
+    bench.record({})
+    if run.pending:
+        _deliver_unasked(bench)
+
+
+def _take_steps(bench: Workbench, choice: Choice, limits: Limits, board: Board) -> tuple[State, str] | None:
+    run, scratch = bench.run, scratch_folder(bench.run.id).resolve()
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(mode=0o700, parents=True)
+    try:
+        copy = SourceCopy(scratch / "source", bench.source, bench.readable)
+        bench.readable = copy.files
+        crew = Crew(choice, limits, copy, board, bench.journal)
+        steps = Steps(bench, crew, scratch)
+        with _stopping_on_signals(crew), ThreadPoolExecutor(choice.jobs) as pool:
+            try:
+                if SURVEY not in run.done:
+                    steps.take(_survey_step(bench))
+                board.phase = "pages"
+                if SURVEY in run.done or run.kind == "reground":
+                    list(pool.map(steps.take, [_page_step(bench, path) for path in run.queue if path not in run.done]))
+                # Chapters are compiled once, from all of the pages.
+                if not (crew.halt or run.failed or DOCS in run.done) and (step := _docs_step(bench)):
+                    board.phase = "docs"
+                    steps.take(step)
+            except BaseException:
+                crew.stop("it met an error")
+                raise
+        return crew.halt
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def _stopping_on_signals(crew: Crew) -> Iterator[None]:
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(number, lambda *_: crew.stop(BY_SIGNAL)) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
+def _survey_step(bench: Workbench) -> Step:
+    run = bench.run
+    # A reground answers only for the pages that its own survey asks for.
+    asked_before = set(planning.wanted_pages(bench.look()[1])) if run.kind == "reground" else set()
+
+    def lacking(written: dict[str, bytes]) -> str | None:
+        graph = bench.look(written)[1]
+        wanted = planning.wanted_pages(graph)
+        if not wanted and not any(map(is_topic, graph.pages)):
+            return f"{INDEX} asks for no page"
+        if wanted and len(graph.pages) + len(wanted) > bench.config.max_pages:
+            return f"{INDEX} asks for {len(wanted):,} more pages, which is over `max-pages`"
+        return None
+
+    def finished(said: str) -> None:
+        wanted = filter(bench.is_ours, planning.wanted_pages(bench.look()[1]))
+        run.queue += [path for path in wanted if path not in asked_before and path not in run.queue]
+        run.summary = said if run.kind == "reground" else ""
+
+    name, values = ("survey", prompting.survey_values) if run.kind == "sweep" else ("change", prompting.change_values)
+    return Step(SURVEY, "survey", name, lambda: values(bench), INDEX.__eq__, lacking, finished=finished)
+
+
+def _page_step(bench: Workbench, path: str) -> Step:
+    def lacking(written: dict[str, bytes]) -> str | None:
+        if path in written:
+            return None if written[path].strip() else "the agent left the page empty"
+        judge = bench.judge()
+        if path not in judge.graph.paths:
+            return "the agent did not write the page"
+        return "the agent left a broken page as it was" if judge.verdicts([path])[path].status == "broken" else None
+
+    return Step(
+        path, "page", "page", lambda: prompting.page_values(bench, path), path.__eq__, lacking, [path], page=path
+    )
+
+
+def _docs_step(bench: Workbench) -> Step | None:
+    run, judge = bench.run, bench.judge()
+    chapters = [path for path in judge.graph.pages if path.startswith(DOCS_FOLDER) and bench.is_ours(path)]
+    changed = {*run.written, *run.obsolete}
+    verdicts = judge.verdicts(chapters) if run.kind == "sweep" else {}
+    due = [
+        path
+        for path in chapters
+        if any(
+            _was_reworded(bench, judge.origins.substance(page).digest, page)
+            for page in changed & judge.linked_pages(path).keys()
+        )
+        or (path in verdicts and verdicts[path].status in ("broken", "stale", "touched"))
+    ]
+    new_pages = set(filter(is_topic, run.written)) - bench.drafts.snapshot(run.start).files.keys()
+    if not due and not (run.kind == "sweep" and (new_pages or not chapters)):
+        return None
+
+    def may_write(path: str) -> bool:
+        return path in due or (
+            run.kind == "sweep" and path.startswith(DOCS_FOLDER) and (path not in chapters or bool(new_pages))
+        )
+
+    return Step(DOCS, "docs", "docs", lambda: prompting.docs_values(bench, due), may_write, vouched=due)
+
+
+def _was_reworded(bench: Workbench, digest: str, page: str) -> bool:
+    """A page that only got a new stamp gives its chapters nothing new to say."""
+    start = bench.drafts.snapshot(bench.run.start)
+    return page in bench.run.obsolete or page not in start.files or substance(start.read(page)).digest != digest
+
+
+def _deliver_unasked(bench: Workbench) -> None:
+    run = bench.run
+    if bench.location.prefix:
+        run.waits = "the wiki is inside its code repository"
+    elif run.review:
+        run.waits = AS_DRAFT
+    else:
+        try:
+            run.waits = mass_deletion(bench.drafts, run) or ""
+            if not run.waits:
+                deliver(bench.location, run)
+        except Refusal as refusal:
+            run.waits = refusal.message
+    run.review = run.review or run.pending
+    bench.record()

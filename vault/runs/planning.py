@@ -1,0 +1,109 @@
+"""What a run has to do: the range that it covers, and its pages."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from linkgraph.conventions import CHAPTER, INDEX, is_topic
+from linkgraph.errors import GroundvaultError
+from linkgraph.links.graph import LinkGraph
+from linkgraph.links.resolve import fold, joined
+from linkgraph.rules.missing_attachment import names_attachment
+from linkgraph.server_limits import path_problem
+from vault.freshness.coverage import is_code, uncovered
+from vault.freshness.gate import introduced_drift
+from vault.freshness.judge import Judge
+from vault.freshness.verdict import Verdict
+from vault.git.repository import Repository, fields
+
+_PULL_REQUEST = re.compile(r"Merge pull request #\d+|Merge branch '.*' into |Merged in |Merged PR \d+")
+_UNPORTABLE = re.compile(r'[<>:"|?*\x00-\x1f]|[. ]/')
+
+
+def read_range(source: Repository, text: str) -> tuple[str, str]:
+    """`A..B`, `A...B` from their merge base, or `A` for `A..HEAD`."""
+    start, dots, end = re.split(r"(\.{2,3})", text, maxsplit=1) if ".." in text else (text, "..", "")
+    since, commit = source.commit_id(start or "HEAD"), source.commit_id(end or "HEAD")
+    if since and commit and dots == "...":
+        since = source.ask("merge-base", since, commit)
+    if not (since and commit):
+        raise GroundvaultError(
+            f"the range `{text}` cannot be read in {source.root}",
+            "fetch its commits, or give a range such as main~1..main",
+        )
+    return since, commit
+
+
+def shipped_title(source: Repository, commit: str) -> str:
+    """A forge puts the pull request's title in the body of its merge commit."""
+    subject, _, body = (source.ask("log", "-1", "--no-show-signature", "--format=%s%n%b", commit) or "").partition("\n")
+    return body.strip().partition("\n")[0] if _PULL_REQUEST.match(subject) and body.strip() else subject
+
+
+def changed_files(source: Repository, since: str, commit: str, kinds: str = "ACDMRT") -> list[str]:
+    return fields(source.run("diff", "--name-only", "-z", "-M", f"--diff-filter={kinds}", since, commit, "--"))
+
+
+def wanted_pages(graph: LinkGraph) -> list[str]:
+    """The topic pages that the index links to and that are not written yet."""
+    wanted: dict[str, str] = {}
+    for _, link, resolved, _ in graph.links(INDEX) if INDEX in graph.paths else ():
+        if resolved is None and link.place == "body" and not names_attachment(link) and not link.target.endswith("/"):
+            path = joined(INDEX, link.target.lstrip("/")).removesuffix(".md") + ".md"
+            if is_topic(path) and not (CHAPTER.fullmatch(path) or path_problem(path) or _UNPORTABLE.search(path)):
+                wanted.setdefault(fold(path), path)
+    # `[[auth]]` beside `[[modules/auth]]` is the same page.
+    return [path for key, path in wanted.items() if not any(other.endswith("/" + key) for other in wanted)]
+
+
+def sweep_pages(judge: Judge, verdicts: Mapping[str, Verdict]) -> tuple[list[str], list[str]]:
+    """The pages to rewrite, worst first, and those whose code is all gone."""
+    code = judge.require_code()
+    ranked = [item for item in sorted(verdicts.values(), key=Verdict.rank) if is_topic(item.path)]
+    obsolete = [
+        item.path
+        for item in ranked
+        if item.citations and not any(cited.moved_to or code.matches(cited.path) for cited in item.citations)
+        # Only code that was verifiably there has gone. A mistyped citation is for the agent to mend.
+        if any(base.files or base.differs for _, base, _ in judge.cases(item.path))
+    ]
+    queue = [item.path for item in ranked if (item.drifted or item.status == "touched") and item.path not in obsolete]
+    return queue, obsolete
+
+
+def reground_pages(judge: Judge, verdicts: Mapping[str, Verdict], since: str | None, touched: bool) -> list[str]:
+    """The pages that the change since that commit made drift. With none, all that have drifted."""
+    code = judge.require_code()
+    statuses = ("broken", "stale", *["touched"] * touched)
+    suspects = {
+        path: item for path, item in verdicts.items() if item.status in (*statuses, "unknown") and item.citations
+    }
+    if since is None:
+        chosen = {path for path, item in suspects.items() if item.status in statuses}
+    else:
+        by_change = judge.verdicts(suspects, since=since)
+        chosen = {
+            path for path in suspects if by_change[path].status in statuses and _by_code(by_change[path], since, judge)
+        }
+        chosen |= introduced_drift(judge, suspects, since).keys()
+
+    def is_ahead(verdict: Verdict) -> bool:
+        """The page was checked against later code than the range ends at."""
+        ours, theirs = code.tree.commit or "", verdict.commit
+        return bool(theirs) and theirs != ours and code.repository.is_ancestor(ours, theirs or "")
+
+    return [item.path for item in sorted((verdicts[path] for path in chosen), key=Verdict.rank) if not is_ahead(item)]
+
+
+def _by_code(verdict: Verdict, since: str, judge: Judge) -> bool:
+    """A citation that was already missing before the range is not this change's doing."""
+    code = judge.require_code()
+    return any(
+        code.then(since, cited.path) != code.now(cited.path) for cited in verdict.citations if cited.status != "fresh"
+    )
+
+
+def new_areas(judge: Judge, since: str | None, readable: Callable[[str], bool]) -> list[str]:
+    """Code files that the change adds, and that no page cites."""
+    code = judge.require_code()
+    added = changed_files(code.repository, since, code.tree.commit or "HEAD", "A") if since else []
+    return uncovered(judge.graph, code.listing, [path for path in added if is_code(path) and readable(path)])

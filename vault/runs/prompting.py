@@ -1,0 +1,175 @@
+"""Prompts: a file for each step, filled in with what the tool already knows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from string import Template
+
+from linkgraph.conventions import DOCS, INDEX, LOG, is_topic
+from linkgraph.errors import GroundvaultError
+from linkgraph.links.graph import LinkGraph
+from linkgraph.links.resolve import Resolver
+from linkgraph.page import decode
+from vault.freshness.coverage import is_code, uncovered
+from vault.freshness.judge import Judge
+from vault.git.diffs import PLAIN_DIFF
+from vault.runs import planning
+from vault.runs.workbench import Workbench
+from vault.source.path_list import Listing
+
+PROMPTS_SETTING = "groundvault.prompts"
+MAX_PART_CHARS = 40_000
+_MAX_OUTLINED_FILES = 300
+_MAX_NAMES = 25  # of definitions, for each file in the tree
+_MAX_DIFFED_FILES = 500
+# Fixed, because an agent takes a prompt that starts with a slash for a command.
+_OPENING = "This is one step of a groundvault run.\n\n"
+
+
+def fill(bench: Workbench, name: str, values: dict[str, str]) -> str:
+    """The user's own file of that name takes the place of ours."""
+    own = bench.drafts.repository.ask("config", "--type=path", "--get", PROMPTS_SETTING)
+    folders = [bench.drafts.repository.root / own] if own else []
+    if folders and not folders[0].is_dir():
+        raise GroundvaultError(f"{PROMPTS_SETTING} is {own}, which is no folder", "correct it with `git config`")
+
+    def text(part: str) -> str:
+        file = next(
+            file
+            for folder in [*folders, Path(__file__).with_name("prompts")]
+            if (file := folder / f"{part}.md").is_file()
+        )
+        return Template(decode(file.read_bytes())).safe_substitute(values)
+
+    values = {"commit": bench.run.commit[:7], **values}
+    values |= {"rules": text("rules").strip(), "conventions": text("conventions").strip()}
+    return _OPENING + text(name)
+
+
+def quoted(text: str, limit: int = MAX_PART_CHARS) -> str:
+    """In a fence that nothing inside can close. A cut is said."""
+    if not text.strip():
+        return "(none)"
+    cut = f"\n(Cut off after {limit:,} of {len(text):,} characters. Read the files for the rest.)" * (len(text) > limit)
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text[:limit])))
+    return f"{fence}\n{text[:limit].rstrip()}\n{fence}{cut}"
+
+
+def survey_values(bench: Workbench) -> dict[str, str]:
+    judge = bench.judge()
+    code_files = list(filter(is_code, bench.readable))
+    missed = uncovered(judge.graph, Listing(bench.readable), code_files)
+    room = bench.config.max_pages - len(judge.graph.pages) - 10  # and some for chapters
+    return {
+        "tree": quoted(_tree(judge, list(bench.readable))),
+        "index": _page(judge, INDEX),
+        "log": quoted(decode(judge.snapshot.read(LOG))[-4_000:] if LOG in judge.graph.paths else ""),
+        "uncovered": quoted("\n".join(missed), 10_000) if len(missed) < len(code_files) else "(all of it)",
+        "obsolete": quoted("\n".join(bench.run.obsolete)),
+        "room": str(max(room, 0)),
+    }
+
+
+def change_values(bench: Workbench) -> dict[str, str]:
+    run, judge = bench.run, bench.judge()
+    assert run.since
+    changed = planning.changed_files(bench.source, run.since, run.commit)
+    shown = [path for path in changed if path in bench.readable][:_MAX_DIFFED_FILES]
+    diff = bench.source.run("diff", *PLAIN_DIFF, "-M", run.since, run.commit, "--", *shown) if shown else b""
+    subjects = bench.source.ask("log", "--no-show-signature", "--format=%h %s", "-100", f"{run.since}..{run.commit}")
+    return {
+        "title": quoted(run.title),
+        "commits": quoted(subjects or ""),
+        "files": quoted("\n".join(changed), 10_000),
+        "diff": quoted(diff.decode(errors="replace")),
+        "uncovered": quoted(_tree(judge, planning.new_areas(judge, run.since, bench.readable.__contains__)), 10_000),
+        "queue": quoted("\n".join(run.queue)),
+        "index": _page(judge, INDEX),
+    }
+
+
+def page_values(bench: Workbench, path: str) -> dict[str, str]:
+    judge, evidence = bench.judge(), []
+    exists = path in judge.graph.paths
+    verdict = judge.verdicts([path], commits=True, diff=True)[path] if exists else None
+    for item in verdict.evidence if verdict else ():
+        evidence.append(f"[{item.status}] " + f"line {item.line}, {item.section}: " * bool(item.line) + item.reason)
+        evidence += [f"  commit {commit.id[:7]} {commit.subject}" for commit in item.commits]
+    diffs = (
+        {item.diff: item.file for item in verdict.evidence if item.diff and item.file in bench.readable}
+        if verdict
+        else {}
+    )
+    cited = [file for item in verdict.citations for file in judge.require_code().matches(item.path)] if verdict else []
+    entry = _index_entry(judge, path)
+    named = [
+        file for file in re.findall(r"`([^`\n]+)`", entry) for file in judge.require_code().matches(file.rstrip("/"))
+    ]
+    return {
+        "page": path,
+        "task": "Bring it up to date." if exists else "It does not exist yet. Write it.",
+        "entry": quoted(entry),
+        "evidence": quoted("\n".join(evidence), 10_000),
+        "diff": quoted("".join(f"--- {file}\n{diff}" for diff, file in diffs.items())),
+        "tree": quoted(
+            _tree(
+                judge, [file for file in dict.fromkeys(cited + named) if file in bench.readable] or list(bench.readable)
+            ),
+            15_000,
+        ),
+        "anchors": quoted("\n".join(_anchors_into(judge.graph, path))),
+        "index": _page(judge, INDEX),
+    }
+
+
+def docs_values(bench: Workbench, chapters: Iterable[str]) -> dict[str, str]:
+    judge = bench.judge()
+    existing = [path for path in judge.graph.pages if path.startswith(DOCS)]
+    verdicts = judge.verdicts(list(chapters))
+    due = [f"{path}: " + "; ".join(item.reason for item in verdict.evidence) for path, verdict in verdicts.items()]
+    return {
+        "index": _page(judge, INDEX),
+        "chapters": quoted("\n".join(existing)),
+        "due": quoted("\n".join(due)),
+        "written": quoted("\n".join(filter(is_topic, bench.run.written))),
+        "scope": "Add any chapter that is missing." if bench.run.kind == "sweep" else "Add no chapter.",
+    }
+
+
+def _page(judge: Judge, path: str) -> str:
+    return quoted(decode(judge.snapshot.read(path)) if path in judge.graph.paths else "")
+
+
+def _pointing_at(graph: LinkGraph, source: str, path: str) -> list[tuple[int, str | None]]:
+    """The line and anchor of each link that reaches this page, or will once it is written."""
+    resolver = Resolver({*graph.paths, path})
+    links = graph.page(source).links
+    return [(link.line, link.anchor) for link in links if link.target and resolver.resolve(source, link.target) == path]
+
+
+def _index_entry(judge: Judge, path: str) -> str:
+    if INDEX not in judge.graph.paths:
+        return ""
+    lines = decode(judge.snapshot.read(INDEX)).split("\n")
+    return "\n".join(dict.fromkeys(lines[line - 1] for line, _ in _pointing_at(judge.graph, INDEX, path)))
+
+
+def _anchors_into(graph: LinkGraph, path: str) -> list[str]:
+    return sorted(
+        {anchor for source in graph.linkers([path]) for _, anchor in _pointing_at(graph, source, path) if anchor}
+    )
+
+
+def _tree(judge: Judge, files: list[str]) -> str:
+    """Each file with its outermost definitions; for many files, each folder with its count first."""
+    code, rows = judge.require_code(), []
+    outlined = set(sorted(filter(is_code, files), key=lambda path: path.count("/"))[:_MAX_OUTLINED_FILES])
+    if len(files) > _MAX_OUTLINED_FILES:
+        folders = Counter("/".join(path.split("/")[:-1][:3]) for path in files)
+        rows += [f"{folder or '.'}/ ({total} files)" for folder, total in sorted(folders.most_common(200))]
+    for path in sorted(files, key=lambda path: (path not in outlined, path)):
+        found = code.file(path, code.tree.entries[path].id).definitions if path in outlined else None
+        names = list(dict.fromkeys(item.name for item in found or () if "." not in item.name))
+        rows.append(path + f": {', '.join(names[:_MAX_NAMES])}" * bool(names) + ", …" * (len(names) > _MAX_NAMES))
+    return "\n".join(rows)

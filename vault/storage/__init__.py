@@ -1,0 +1,1 @@
+"""Files on this computer: atomic writes, locks, caches and worker processes."""

@@ -1,0 +1,1 @@
+"""An opened vault: where it is, its settings, its pages and its source."""

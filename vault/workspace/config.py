@@ -1,0 +1,136 @@
+"""`.vault.toml`, and what Obsidian's own settings add to it. Both come with a clone, so both are untrusted."""
+
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from linkgraph.errors import GroundvaultError
+from linkgraph.rules.rule import Level, Preset
+from linkgraph.server_limits import MAX_PAGES
+from vault.workspace.location import CONFIG_FILE, LEGACY_STATE_FILE, Location
+from vault.workspace.path_patterns import gitignore_matcher, obsidian_matcher
+from vault.workspace.snapshot import Snapshot
+
+FORMAT_VERSION = 1
+OBSIDIAN_SETTINGS = ".obsidian/app.json"
+_MAX_SETTINGS_BYTES = 1 << 20
+_KEYS = ("version", "preset", "ignore", "unpublished", "source-exclude", "max-pages", "rules")
+
+
+class Config(NamedTuple):
+    preset: Preset = "plain"
+    rules: Mapping[str, Level] = {}
+    ignore: tuple[str, ...] = ()
+    unpublished: tuple[str, ...] = ()
+    source_exclude: tuple[str, ...] = ()  # source paths that agents do not read and no page need cover
+    max_pages: int = MAX_PAGES
+    obsidian_excluded: tuple[str, ...] = ()
+
+    def ignored(self) -> Callable[[str], bool]:
+        """A test for the paths on which lint reports nothing."""
+        ours, obsidians = gitignore_matcher(self.ignore), obsidian_matcher(self.obsidian_excluded)
+        return lambda path: ours(path) or obsidians(path)
+
+    def kept_private(self) -> Callable[[str], bool]:
+        """A test for the paths that stay off the server and out of an export."""
+        return gitignore_matcher(self.unpublished)
+
+
+def load_config(location: Location, snapshot: Snapshot | None = None) -> Config:
+    """Each settings file comes from `snapshot` if it is there, and else from the work tree."""
+
+    def read(name: str) -> bytes | None:
+        if snapshot and name in snapshot.hidden and name not in snapshot.unreadable:
+            return snapshot.read(name, _MAX_SETTINGS_BYTES + 1)
+        return _read_file(location.root / name)
+
+    toml, obsidian = read(CONFIG_FILE), read(OBSIDIAN_SETTINGS)
+    preset: Preset = "wiki" if (location.root / LEGACY_STATE_FILE).exists() else "plain"
+    config = Config(preset) if toml is None else parse_config(toml, preset)
+    return config._replace(obsidian_excluded=parse_obsidian_excluded(obsidian)) if obsidian else config
+
+
+def _read_file(path: Path) -> bytes | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return file.read(_MAX_SETTINGS_BYTES + 1)
+
+
+def parse_config(data: bytes, default_preset: Preset = "plain") -> Config:
+    import tomllib
+
+    table = _normal_keys(_parse(CONFIG_FILE, data, tomllib.loads))
+    if (version := _number(table, "version", FORMAT_VERSION)) > FORMAT_VERSION:
+        raise GroundvaultError(f"{CONFIG_FILE} has format version {version}", "upgrade groundvault to read it")
+    for key in table:
+        choose(key, _KEYS, "key")
+    if not isinstance(rules := table.get("rules", {}), dict):
+        raise _mistake("`rules` is not a table", 'write a line `[rules]`, and under it lines like `orphan = "off"`')
+    levels = {
+        name: cast(Level, choose("off" if level is False else level, ("error", "warning", "note", "off"), "severity"))
+        for name, level in _normal_keys(rules).items()
+    }
+    return Config(
+        preset=cast(Preset, choose(table.get("preset", default_preset), ("plain", "wiki"), "preset")),
+        rules=levels,
+        ignore=_patterns(table, "ignore"),
+        unpublished=_patterns(table, "unpublished"),
+        source_exclude=_patterns(table, "source-exclude"),
+        max_pages=_number(table, "max-pages", MAX_PAGES),
+    )
+
+
+def parse_obsidian_excluded(data: bytes) -> tuple[str, ...]:
+    import json
+
+    settings = _parse(OBSIDIAN_SETTINGS, data, lambda text: json.loads(text.strip() or "{}"))
+    filters = settings.get("userIgnoreFilters") if isinstance(settings, dict) else None
+    return tuple(
+        item for item in (filters if isinstance(filters, list) else [filters]) if item and isinstance(item, str)
+    )
+
+
+def choose(value: object, allowed: Collection[str], what: str) -> str:
+    """`value` as one of `allowed`, in any letter case, or an error that names the choices."""
+    word = str(value).strip().lower()
+    if word in allowed:
+        return word
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, allowed, 1)
+    raise _mistake(f"unknown {what} `{value}`", f"did you mean `{close[0]}`?" if close else f"use {', '.join(allowed)}")
+
+
+def _parse(name: str, data: bytes, loads: Callable[[str], Any]) -> Any:
+    if len(data) > _MAX_SETTINGS_BYTES:
+        raise GroundvaultError(f"{name} is larger than {_MAX_SETTINGS_BYTES:,} bytes", "shorten it")
+    try:
+        return loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise GroundvaultError(f"{name} is not UTF-8", "save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise GroundvaultError(f"{name} cannot be read: {error}", "mend that line") from error
+
+
+def _normal_keys(table: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower().replace("_", "-"): value for key, value in table.items()}
+
+
+def _number(table: dict[str, Any], key: str, default: int) -> int:
+    text = str(table.get(key, default)).strip().removesuffix(".0")
+    if not text.isdecimal() or len(text) > 12:
+        raise _mistake(f"`{key}` is not a whole number", f"write it like `{key} = {default}`")
+    return int(text)
+
+
+def _patterns(table: dict[str, Any], key: str) -> tuple[str, ...]:
+    value = table.get(key, [])
+    items = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) for item in items):
+        raise _mistake(f"`{key}` is not a list of paths", f'write it like `{key} = ["drafts/", "*.tmp.md"]`')
+    return tuple(item.strip() for item in items)
+
+
+def _mistake(problem: str, hint: str) -> GroundvaultError:
+    return GroundvaultError(f"{CONFIG_FILE}: {problem}", hint)

@@ -1,0 +1,89 @@
+"""The snapshot of a folder as it is on disk. Symlinks are listed and never followed."""
+
+import os
+import time
+from pathlib import Path
+
+from linkgraph.page import has_links
+from vault.storage.cache import CacheFile
+from vault.workspace.location import Location
+from vault.workspace.snapshot import SYMLINK, Snapshot
+
+# A file may change again within its timestamp's tick, which is 2 s at the coarsest. Until then it is hashed each time.
+_SETTLED_NS = 2_000_000_000
+_CHUNK = 1 << 20
+
+
+def worktree_snapshot(location: Location, *, use_cache: bool = True) -> Snapshot:
+    object_format = location.repository.object_format if location.repository else "sha1"
+    cache = CacheFile(location.state_dir / "stats.cache" if use_cache else None, f"1 {object_format}")
+    return folder_snapshot(location.root, object_format, cache)
+
+
+def folder_snapshot(root: Path, object_format: str = "sha1", cache: CacheFile | None = None) -> Snapshot:
+    unreadable: dict[str, str] = {}
+    ids: dict[str, str] = {}
+    known = cache.load() if cache else {}
+    settled = {}
+    horizon = time.time_ns() - _SETTLED_NS
+    for path, entry in _walk(root, unreadable):
+        ids[path] = ""
+        if entry.is_symlink():
+            unreadable[path] = SYMLINK
+        elif has_links(path):
+            try:
+                stat = entry.stat(follow_symlinks=False)
+                signature = stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino
+                record = known.get(path)
+                if record is None or record[0] != signature:
+                    record = signature, _hash_file(entry.path, stat.st_size, object_format)
+            except OSError as error:
+                unreadable[path] = f"cannot be read: {error.strerror}"
+                continue
+            ids[path] = record[1]
+            if signature[0] < horizon and signature[1] < horizon:
+                settled[path] = record
+    if cache and settled != known:
+        cache.save(settled)
+
+    def read(path: str, limit: int | None) -> bytes:
+        if path in unreadable:
+            return b""
+        with open(f"{root}/{path}", "rb", buffering=0, opener=_open_no_symlink) as file:
+            size = os.fstat(file.fileno()).st_size
+            return file.read(limit) if limit is not None and size > limit else file.readall()
+
+    return Snapshot(ids, read, unreadable)
+
+
+def _open_no_symlink(path: str, flags: int) -> int:
+    return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0))
+
+
+def _walk(root: Path, unreadable: dict[str, str]) -> list[tuple[str, "os.DirEntry[str]"]]:
+    found = []
+    folders = [""]
+    for folder in folders:
+        try:
+            entries = list(os.scandir(f"{root}/{folder}"))
+        except OSError as error:
+            unreadable[folder] = f"cannot be read: {error.strerror}"
+            continue
+        for entry in entries:
+            if entry.name[0] == ".":
+                continue
+            if entry.is_file(follow_symlinks=False) or entry.is_symlink():
+                found.append((folder + entry.name, entry))
+            elif entry.is_dir() and entry.name != "node_modules":
+                folders.append(f"{folder}{entry.name}/")
+    return found
+
+
+def _hash_file(path: str, size: int, object_format: str) -> str:
+    import hashlib
+
+    digest = hashlib.new(object_format, b"blob %d\0" % size)
+    with open(path, "rb", buffering=0) as file:
+        while chunk := file.read(min(size + 1, _CHUNK)):
+            digest.update(chunk)
+    return digest.hexdigest()

@@ -1,0 +1,84 @@
+"""Finding the vault, and where it stands in its repository."""
+
+import os
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from linkgraph.errors import GroundvaultError
+from vault.git.repository import Repository, fields, find_repository
+
+CONFIG_FILE = ".vault.toml"
+LEGACY_STATE_FILE = ".flowviant-sync.json"
+MARKERS = (CONFIG_FILE, ".obsidian", LEGACY_STATE_FILE)
+VAULT_SETTING = "groundvault.vault"
+
+
+class Location(NamedTuple):
+    root: Path
+    repository: Repository | None
+    prefix: str  # the vault's path in the repository: empty, or ending in a slash
+
+    @property
+    def marked(self) -> bool:
+        return _has_marker(self.root)
+
+    @property
+    def state_dir(self) -> Path:
+        """Where this vault's caches, locks and journals live. It may not exist yet."""
+        if self.repository is None:
+            return user_cache_dir() / "folders" / _short_name(str(self.root))
+        return self.repository.git_dir / "groundvault" / (_short_name(self.prefix) if self.prefix else "root")
+
+    def require_marker(self) -> "Location":
+        if not self.marked:
+            raise GroundvaultError(f"nothing marks {self.root} as a vault", "make one with `vault init`")
+        return self
+
+    def require_repository(self) -> Repository:
+        if self.repository is None:
+            raise GroundvaultError(f"{self.root} is not in a git repository", "run `vault init` there")
+        return self.repository
+
+
+def user_cache_dir() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("groundvault")
+
+
+def location_at(root: Path) -> Location:
+    """Take `root` for the vault, with no search."""
+    root = root.resolve()
+    repository = find_repository(root)
+    inside = root.relative_to(repository.root).as_posix() if repository else "."
+    return Location(root, repository, "" if inside == "." else inside + "/")
+
+
+def locate(start: Path) -> Location:
+    """The nearest marked folder at or above `start`, else the one that its repository points to, else `start`."""
+    start = start.resolve()
+    if not start.is_dir():
+        raise GroundvaultError(f"{start} is not a folder", "give the vault's folder to -C")
+    for folder in (start, *start.parents):
+        if _has_marker(folder):
+            return location_at(folder)
+    here = location_at(start)
+    pointed = here.repository and _pointed_to(here.repository)
+    return location_at(pointed) if pointed else here
+
+
+def _pointed_to(repository: Repository) -> Path | None:
+    configured = repository.setting(VAULT_SETTING)
+    if configured and (repository.root / configured).is_dir():
+        return repository.root / configured
+    tracked = [path for path in fields(repository.run("ls-files", "-z")) if path.endswith("/" + CONFIG_FILE)]
+    return (repository.root / tracked[0]).parent if len(tracked) == 1 else None
+
+
+def _has_marker(folder: Path) -> bool:
+    return any(os.path.exists(folder / marker) for marker in MARKERS)
+
+
+def _short_name(path: str) -> str:
+    return f"{Path(path).name[:40]}-{zlib.crc32(os.fsencode(path)):08x}"
