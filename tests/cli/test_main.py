@@ -12,7 +12,7 @@ from vault.cli.main import COMMANDS, main
 def test_help_has_examples(command, capsys):
     with pytest.raises(SystemExit):
         main([command, "--help"])
-    assert "examples:" in capsys.readouterr().out and import_module(f"vault.cli.{command}").run
+    assert "examples:" in capsys.readouterr().out and import_module(f"vault.cli.commands.{command}").run
 
 
 @pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
