@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 Place = Literal["body", "comment", "property", "card", "file-card"]
+# An "item" is the paragraph that opens a list item; one further down in it is "text". "code" is indented code.
+ParagraphKind = Literal["text", "item", "heading", "header-row", "row", "fence", "code", "html", "math"]
 Quoting = Literal["", '"', "'"]
 FlawKind = Literal[
     "conflict-marker", "invalid-canvas", "invalid-yaml", "not-utf8", "secret", "too-complex", "unreadable"
@@ -39,7 +41,8 @@ class Link(NamedTuple):
     def __str__(self) -> str:
         if self.place == "file-card":
             return f"the card for {self.destination}"
-        return "!" * self.embed + (f"[[{self.destination}]]" if self.wiki else f"[…]({self.destination})")
+        written = f"[[{self.destination}]]" if self.wiki else f"[…]({self.destination})"
+        return f"!{written}" if self.embed else written
 
 
 class Flaw(NamedTuple):
@@ -51,12 +54,20 @@ class Flaw(NamedTuple):
     detail: str
 
 
-# Headings and blocks are plain tuples: a large vault has tens of thousands, and few are ever looked at.
+# These are plain tuples: a large vault has hundreds of thousands, and few are ever looked at.
+# Lines count from 1, and offsets are into the text that `decode` gives.
 Heading = tuple[int, str, int]  # level, source text, line
 Block = tuple[str, int]  # id in lower case, line
+Span = tuple[int, int]  # start, end
+Leaf = tuple[ParagraphKind, int, int, int, int, int, str]  # a `Paragraph`'s kind, lines, start, end, depth, language
+# A `%%` comment's start and end, marks included, and whether a reader is sure not to see it. One that is never closed
+# runs to the end of its page or card, but hides that text only if its mark starts a line.
+Comment = tuple[int, int, bool]
 
 
 class Page(NamedTuple):
+    """What one parse finds in a page or a canvas. `linkgraph.markdown.paragraphs` makes its leaves easy to use."""
+
     size: int = 0
     links: tuple[Link, ...] = ()
     flaws: tuple[Flaw, ...] = ()
@@ -66,6 +77,10 @@ class Page(NamedTuple):
     property_lines: dict[str, int] = {}  # noqa: RUF012
     body_line: int = 1
     bare_lines: tuple[int, ...] = ()  # lines that hold a link and no other word
+    leaves: tuple[Leaf, ...] = ()
+    code_spans: tuple[Span, ...] = ()
+    cells: tuple[Span, ...] = ()  # of every table row
+    comments: tuple[Comment, ...] = ()
 
     @property
     def opaque(self) -> bool:

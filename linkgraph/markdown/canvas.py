@@ -1,4 +1,4 @@
-"""The links in a JSON Canvas file: those in its text cards, and its file cards."""
+"""The links and comments of a JSON Canvas file, which stand in its cards."""
 
 import json
 import json.decoder
@@ -6,10 +6,11 @@ import json.scanner
 from typing import Any
 
 from linkgraph.limits import Budget, TooComplex
-from linkgraph.markdown.body import Lines, moved, read_body
-from linkgraph.markdown.inline import Mention
+from linkgraph.markdown.body import page_link, read_body
+from linkgraph.markdown.inline import InlineLink
+from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.quoting import literal_locator
-from linkgraph.page import Link
+from linkgraph.page import Comment, Link
 
 
 class _Located(str):
@@ -18,27 +19,28 @@ class _Located(str):
     span: tuple[int, int]
 
 
-def canvas_links(text: Lines, budget: Budget) -> list[Link]:
+def read_canvas(index: LineIndex, budget: Budget) -> tuple[list[Link], list[Comment]]:
     """Raises `json.JSONDecodeError` or `TooComplex`."""
-    canvas = _load(text.text, budget) if text.text.strip() else {}
+    canvas = _load(index.text, budget) if index.text.strip() else {}
     nodes = canvas.get("nodes") if isinstance(canvas, dict) else None
     links: list[Link] = []
+    comments: list[Comment] = []
     for node in nodes if isinstance(nodes, list) else ():
         kind = node.get("type") if isinstance(node, dict) else None
-        if kind not in ("text", "file") or not isinstance(value := node.get(kind), _Located) or not value:
+        value = node.get(kind) if kind in ("text", "file") else None
+        if not value or not isinstance(value, _Located):
             continue
-        locate = literal_locator(text.text, *value.span, '"')
+        locate = literal_locator(index.text, *value.span, '"')
         if kind == "file":
-            card = Mention(value, 0, 0, len(value), True, True)
-            link = text.link(moved(card, locate), "file-card", '"')
+            card = InlineLink(value, 0, 0, len(value), embed=True, wiki=True)
+            link = page_link(card.moved(locate), index, "file-card", '"')
             links.append(link._replace(target=str(value), anchor=str(node.get("subpath") or "").lstrip("#") or None))
         else:
-            body = read_body(Lines(value.replace("\r", " ").replace("\0", " ")), 0, budget)
-            links += [
-                text.link(moved(mention, locate), "comment" if body.in_comment(mention.offset) else "card", '"')
-                for mention in body.mentions
-            ]
-    return links
+            body = read_body(LineIndex(value.replace("\r", " ").replace("\0", " ")), 1, budget)
+            for found in body.links:
+                links.append(page_link(found.moved(locate), index, "comment" if body.hides(found) else "card", '"'))
+            comments += [(locate(start), locate(end), hidden) for start, end, hidden in body.comments]
+    return links, comments
 
 
 def _load(text: str, budget: Budget) -> Any:

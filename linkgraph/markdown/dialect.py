@@ -4,13 +4,15 @@ import re
 from functools import cache
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline, image, link
+from markdown_it.parser_block import RuleFuncBlockType
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline, backtick, image, link
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from linkgraph.limits import MAX_NESTING, Budget
-from linkgraph.markdown.inline import Inline, Mention, wiki_mention
+from linkgraph.markdown.inline import Inline, InlineLink, unpadded
 from linkgraph.markdown.link_syntax import internal_destination, wikilink_close
 from linkgraph.markdown.metered import MeteredState, metered
 
@@ -47,9 +49,13 @@ def link_parser() -> MarkdownIt:
 
 
 def plain_link_parser() -> MarkdownIt:
-    """A parser cut down to the rules that decide what is a link."""
+    """A parser cut down to the rules that decide what is a block, a link or code. Its tokens say where they are."""
     md = obsidian_markdown().use(footnote_plugin, inline=False, move_to_end=False)
     md.disable(["emphasis", "entity", "footnote_ref", "image", "newline"])
+    for rule in md.block.ruler.__rules__:
+        if rule.name in ("table", "code", "html_block", "math_block"):
+            md.block.ruler.at(rule.name, _noting_starts(rule.fn), {"alt": rule.alt})
+    md.inline.ruler.at("backticks", _code_span)
     md.inline.ruler.at("link", _markdown_link)
     md.inline.ruler.before("wikilink", "comment_mark", _comment_mark)
     md.inline.terminator_re = re.compile(r"[\[\]!`<\\$%]")
@@ -65,27 +71,30 @@ class BlockParser:
         self._try_rules = md.block.ruler.getRules("")[0]
 
     def one_block(self, line: int) -> tuple[list[Token], int, int]:
-        """The tokens of the next block, then the line and the offset after it."""
+        """The tokens of the first block from `line` on, then the line and the offset after it. Lines count from 1."""
         state = self._state
-        state.tokens, state.line = [], state.skipEmptyLines(line)
+        state.tokens, state.line = [], state.skipEmptyLines(line - 1)
         if state.line < state.lineMax:
             self._try_rules(state, state.line, state.lineMax, False)
-        line = min(state.line, state.lineMax)
-        return state.tokens, line, state.bMarks[line]
+        done = min(state.line, state.lineMax)
+        return state.tokens, done + 1, state.bMarks[done]
 
 
 def parse_inline(text: str, budget: Budget) -> Inline:
+    """What the parser finds in the text of one block."""
     md = link_parser()
     tokens: list[Token] = []
     md.inline.tokenize(StateInline(text, md, {"budget": budget}, tokens))
-    found = Inline([], [])
+    found = Inline([], [], [])
     for token in tokens:
         if token.type == "wikilink":
-            found.mentions.append(wiki_mention(token.content, token.meta["offset"], token.meta["embed"]))
+            found.add_wikilink(token.content, token.meta["offset"], token.meta["embed"], budget)
         elif token.type == "internal_link":
-            found.mentions.append(token.meta["mention"])
+            found.links.append(token.meta["link"])
         elif token.type == "comment_mark":
             found.marks.append(token.meta["offset"])
+        elif token.type == "code_inline":
+            found.code_spans.append(token.meta["span"])
     return found
 
 
@@ -95,6 +104,32 @@ def is_one_piece(text: str, budget: Budget) -> bool:
     state = StateInline(text, md, {"budget": budget}, [])
     md.inline.skipToken(state)
     return state.pos == len(text)
+
+
+def _noting_starts(rule: RuleFuncBlockType) -> RuleFuncBlockType:
+    """The same rule, whose tokens note the offset at which they start, past any list marker or quote mark."""
+
+    def noting(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+        known = len(state.tokens)
+        if not rule(state, line, end_line, silent):
+            return False
+        for token in state.tokens[known:]:
+            if token.map:
+                first_line, _ = token.map
+                token.meta["start"] = state.bMarks[first_line] + state.tShift[first_line]
+        return True
+
+    return noting
+
+
+def _code_span(state: StateInline, silent: bool) -> bool:
+    """The library's rule decides; this one records the position that it drops."""
+    opening, known = state.pos, len(state.tokens)
+    matched = backtick(state, silent)
+    if len(state.tokens) > known:
+        token = state.tokens[-1]
+        token.meta["span"] = unpadded(state.src, opening + len(token.markup), state.pos - len(token.markup))
+    return matched
 
 
 def _comment_mark(state: StateInline, silent: bool) -> bool:
@@ -125,6 +160,6 @@ def _markdown_link(state: StateInline, silent: bool) -> bool:
     url = state.md.helpers.parseLinkDestination(state.src, start, after)
     if url.ok and (destination := internal_destination(url.str)):
         angled = state.src[start] == "<"
-        mention = Mention(destination, offset, start + angled, url.pos - angled, embed, False)
-        state.push("internal_link", "", 0).meta = {"mention": mention}
+        found = InlineLink(destination, offset, start + angled, url.pos - angled, embed, False)
+        state.push("internal_link", "", 0).meta = {"link": found}
     return True

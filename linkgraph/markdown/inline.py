@@ -1,21 +1,32 @@
-"""Find the links and `%%` comment marks in the text of one block."""
+"""Find the links, code spans and `%%` comment marks in the text of one block."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from linkgraph.limits import Budget
 from linkgraph.markdown.link_syntax import split_label, wikilink_close
+from linkgraph.page import Span
 
 _MAYBE_LOCAL_LINK = re.compile(r"\]\((?![a-z]++:)")
-# A wikilink; a comment mark; a code span, or a tag, escape or external address with nothing to hide; a reason to parse.
 _NEXT = re.compile(
-    r"(?=[\[\]%`<\\$])(?:(?P<wiki>\[(?=\[))|(?P<mark>%%)|(?<!`)(?P<ticks>`++)[^`]++(?P=ticks)(?!`)"
-    r"|<[^<>\[\]`\\$%\"']*+>|\\[|*_#.]|\]\([a-z]++:(?:[^\s()\[\]`<\\$%]|%\w)*+\)|(?P<doubt>[`<\\$]|\]\())"
+    r"""
+    (?=[\[\]%`<\\$])(?:
+        (?P<wiki>\[(?=\[))
+      | (?P<mark>%%)
+      | (?<!`)(?P<ticks>`++)(?P<code>[^`]++)(?P=ticks)(?!`)
+      | <[^<>\[\]`\\$%"']*+>                            # a tag, an escape or an external address that hides nothing
+      | \\[|*_\#.]
+      | \]\([a-z]++:(?:[^\s()\[\]`<\\$%]|%\w)*+\)
+      | (?P<doubt>[`<\\$]|\]\()                         # only the parser can tell what this starts
+    )
+    """,
+    re.VERBOSE,
 )
 
 
-class Mention(NamedTuple):
-    """A link, by offsets into the block's text: where it opens, and the span of its destination."""
+class InlineLink(NamedTuple):
+    """A link as it is found in a piece of text: where it opens, and the span of its destination."""
 
     destination: str
     offset: int
@@ -24,14 +35,35 @@ class Mention(NamedTuple):
     embed: bool
     wiki: bool
 
+    def moved(self, locate: Callable[[int], int]) -> "InlineLink":
+        """The same link, with its offsets mapped into an enclosing text."""
+        return self._replace(offset=locate(self.offset), start=locate(self.start), end=locate(self.end))
+
+    def shifted(self, by: int) -> "InlineLink":
+        """The same link, in a text that holds this one at the offset `by`."""
+        return InlineLink(self.destination, self.offset + by, self.start + by, self.end + by, self.embed, self.wiki)
+
 
 class Inline(NamedTuple):
-    mentions: list[Mention]
+    """What the text of one block holds, by offsets into that text."""
+
+    links: list[InlineLink]
     marks: list[int]
+    code_spans: list[Span]
+
+    def add_wikilink(self, inside: str, offset: int, embed: bool, budget: Budget) -> None:
+        """Add the link that opens at `offset` and has `inside` between its brackets, and any code in its label."""
+        destination, _ = split_label(inside)
+        inside_at = offset + len("![[" if embed else "[[")
+        start = inside_at + inside.find(destination)
+        self.links.append(InlineLink(destination, offset, start, start + len(destination), embed, True))
+        if "`" in inside:
+            spans = read_inline(inside, budget).code_spans
+            self.code_spans.extend((inside_at + first, inside_at + last) for first, last in spans)
 
 
 def read_inline(text: str, budget: Budget) -> Inline:
-    """The same as `parse_inline`, but the parser runs only where other syntax could hide or make a link."""
+    """The same as `parse_inline`, but the parser runs only where other syntax could hide or make something."""
     found = None if "](" in text and _MAYBE_LOCAL_LINK.search(text) else _scan(text, budget)
     if found is None:
         from linkgraph.markdown.dialect import parse_inline
@@ -41,36 +73,46 @@ def read_inline(text: str, budget: Budget) -> Inline:
 
 
 def _scan(text: str, budget: Budget) -> Inline | None:
-    found, position, last = Inline([], []), 0, max(text.rfind("[["), text.rfind("%%"))
-    while position <= last and (match := _NEXT.search(text, position)) and match.start() <= last:
+    """None if the text needs the parser."""
+    found, position = Inline([], [], []), 0
+    last = max(text.rfind("[["), text.rfind("%%"), text.rfind("`"))
+    while position <= last:
+        match = _NEXT.search(text, position)
+        if match is None or match.start() > last:
+            break
         budget.spend(1)
-        (opening, position), kind = match.span(), match.lastgroup
+        opening, position = match.span()
+        kind = match.lastgroup
         if kind == "doubt":
             return None
         if kind == "mark":
             found.marks.append(opening)
+        elif kind == "code":
+            found.code_spans.append(unpadded(text, *match.span("code")))
         elif kind == "wiki" and (closing := wikilink_close(text, opening, len(text))) >= 0:
-            embed = text[opening - 1 : opening] == "!"
-            found.mentions.append(wiki_mention(text[opening + 2 : closing], opening - embed, embed))
+            embed = text.endswith("!", 0, opening)
+            found.add_wikilink(text[opening + 2 : closing], opening - 1 if embed else opening, embed, budget)
             position = closing + 2
     return found
 
 
-def whole_link(text: str, budget: Budget) -> Mention | None:
+def whole_link(text: str, budget: Budget) -> InlineLink | None:
     """The link that `text` consists of, as a property's value must in order to count."""
     if not text.startswith("[") or not text.endswith(("]]", ")")):
         return None
-    mentions = read_inline(text, budget).mentions
-    if len(mentions) != 1 or mentions[0].offset != 0:
+    links = read_inline(text, budget).links
+    if len(links) != 1 or links[0].offset != 0:
         return None
-    if mentions[0].wiki:
-        return mentions[0] if text.find("]]") == len(text) - 2 else None
+    [link] = links
+    if link.wiki:
+        return link if text.find("]]") == len(text) - 2 else None
     from linkgraph.markdown.dialect import is_one_piece
 
-    return mentions[0] if is_one_piece(text, budget) else None
+    return link if is_one_piece(text, budget) else None
 
 
-def wiki_mention(inside: str, offset: int, embed: bool) -> Mention:
-    destination, _ = split_label(inside)
-    start = offset + embed + 2 + inside.find(destination)
-    return Mention(destination, offset, start, start + len(destination), embed, True)
+def unpadded(text: str, start: int, end: int) -> Span:
+    """The content of a code span, given all that stands between its backticks."""
+    if text[start] in " \n" and text[end - 1] in " \n" and text[start:end].strip(" \n"):
+        return start + 1, end - 1
+    return start, end

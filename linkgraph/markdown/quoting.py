@@ -15,7 +15,7 @@ _ESCAPES = {
 def literal_locator(text: str, start: int, end: int, quoting: Quoting) -> Callable[[int], int]:
     """Map offsets in the value of the one-line string literal `text[start:end]` to offsets in `text`."""
     if not quoting:
-        return start.__add__
+        return lambda offset: start + offset
     after, shifts = [0], [start + 1]
     for escape in _ESCAPES[quoting].finditer(text, start + 1, end - 1):
         after.append(escape.start() - shifts[-1] + 1)

@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, cast
 
 from linkgraph.hazards import find_conflicts, find_secrets
 from linkgraph.limits import MAX_FLAWS, MAX_LINKS, MAX_PARSED_BYTES, Budget, TooComplex
-from linkgraph.markdown.body import Lines, moved, read_body
+from linkgraph.markdown.body import page_link, read_body
+from linkgraph.markdown.comments import possible_comments
 from linkgraph.markdown.inline import whole_link
+from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.quoting import literal_locator
-from linkgraph.page import LFS_POINTER, Flaw, Link, Page, Quoting, decode, is_page
+from linkgraph.page import LFS_POINTER, Flaw, Leaf, Link, Page, Quoting, decode, is_page
 
 if TYPE_CHECKING:
     from linkgraph.markdown.properties import Scalar
@@ -20,26 +22,25 @@ _BARE_LINK_LINE = re.compile(r"[\W\d]{0,40}?(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\
 
 
 def parse_page(path: str, data: bytes) -> Page:
-    """Of `path`, only the suffix counts. `data` may be cut off anywhere past `MAX_PARSED_BYTES`."""
+    """The facts of a page or canvas. Of `path`, only the suffix counts. `data` may be cut past `MAX_PARSED_BYTES`."""
     if data.startswith(LFS_POINTER):
         return Page(len(data), flaws=(Flaw("unreadable", 1, 1, "is stored in Git LFS"),))
     oversized = len(data) > MAX_PARSED_BYTES
-    text = Lines(decode(data[:MAX_PARSED_BYTES]).replace("\0", "\ufffd"))
+    index = LineIndex(decode(data[:MAX_PARSED_BYTES]).replace("\0", "\ufffd"))
     flaws = [] if oversized else _encoding_flaws(data)
-    flaws += [Flaw("secret", *text.position(at), what) for at, what in islice(find_secrets(text.text), MAX_FLAWS)]
-    page = Page(len(data))
-    fences: list[range] = []
+    flaws += [Flaw("secret", *index.position(at), what) for at, what in islice(find_secrets(index.text), MAX_FLAWS)]
+    page = Page(len(data), comments=tuple(possible_comments(index.text)))  # until a parse knows better
     try:
         if oversized:
             raise TooComplex(f"is larger than {MAX_PARSED_BYTES:,} bytes")
         if is_page(path):
-            page, scalars = _with_frontmatter(page, text, flaws) if text.text.startswith("---") else (page, [])
-            page, fences = _with_body(page, text, scalars)
+            page, scalars = _with_frontmatter(page, index, flaws)
+            page = _with_body(page, index, scalars)
         else:
-            page = page._replace(links=_canvas_links(text, flaws))
+            page = _with_cards(page, index, flaws)
     except TooComplex as error:
         flaws.append(Flaw("too-complex", 1, 1, str(error)))
-    flaws += islice(_conflict_flaws(text, fences), MAX_FLAWS)
+    flaws += islice(_conflict_flaws(index, page.leaves), MAX_FLAWS)
     return page._replace(flaws=tuple(sorted(flaws))) if flaws else page
 
 
@@ -53,55 +54,61 @@ def _encoding_flaws(data: bytes) -> list[Flaw]:
     return []
 
 
-def _canvas_links(text: Lines, flaws: list[Flaw]) -> tuple[Link, ...]:
+def _with_cards(page: Page, index: LineIndex, flaws: list[Flaw]) -> Page:
     from json import JSONDecodeError
 
-    from linkgraph.markdown.canvas import canvas_links
+    from linkgraph.markdown.canvas import read_canvas
 
     try:
-        return _bounded(canvas_links(text, Budget()))
+        links, comments = read_canvas(index, Budget())
     except JSONDecodeError as error:
         flaws.append(Flaw("invalid-canvas", error.lineno, error.colno, error.msg))
-        return ()
+        return page
+    return page._replace(links=_bounded(links), comments=tuple(comments))
 
 
-def _with_frontmatter(page: Page, text: Lines, flaws: list[Flaw]) -> tuple[Page, list["Scalar"]]:
+def _with_frontmatter(page: Page, index: LineIndex, flaws: list[Flaw]) -> tuple[Page, list["Scalar"]]:
+    if not index.text.startswith("---"):
+        return page, []  # which spares the hook the import of PyYAML
     from linkgraph.markdown.properties import HANDLER, InvalidYaml, read_frontmatter
 
-    _, markdown = HANDLER.split(text.text)
-    body_line = text.position(len(text.text) - len(markdown))[0] if markdown else len(text.lines) + 1
+    _, markdown = HANDLER.split(index.text)
+    body_line = index.position(len(index.text) - len(markdown))[0] if markdown else len(index.lines) + 1
     try:
-        properties, key_offsets, scalars = read_frontmatter(text.text)
+        properties, key_offsets, scalars = read_frontmatter(index.text)
     except InvalidYaml as error:
-        flaws.append(Flaw("invalid-yaml", *text.position(error.offset), error.problem))
+        flaws.append(Flaw("invalid-yaml", *index.position(error.offset), error.problem))
         return page._replace(body_line=body_line), []
-    lines = {key: text.position(at)[0] for key, at in key_offsets.items()}
+    lines = {key: index.position(at)[0] for key, at in key_offsets.items()}
     return page._replace(properties=properties, property_lines=lines, body_line=body_line), scalars
 
 
-def _with_body(page: Page, text: Lines, scalars: list["Scalar"]) -> tuple[Page, list[range]]:
+def _with_body(page: Page, index: LineIndex, scalars: list["Scalar"]) -> Page:
     budget = Budget()
-    body = read_body(text, page.body_line - 1, budget)
-    links = [link for scalar in scalars if (link := _property_link(text, scalar, budget))]
-    links += [text.link(found, "comment" if body.in_comment(found.offset) else "body") for found in body.mentions]
+    body = read_body(index, page.body_line, budget)
+    links = [link for scalar in scalars if (link := _property_link(index, scalar, budget))]
+    links += [page_link(found, index, "comment" if body.hides(found) else "body") for found in body.links]
     alone = [line for line, count in Counter(link.line for link in links).items() if count == 1]
-    page = page._replace(
+    return page._replace(
         links=_bounded(links),
         headings=tuple(body.headings),
         blocks=tuple(body.blocks),
-        bare_lines=tuple(line for line in alone if _BARE_LINK_LINE.fullmatch(text.lines[line - 1])),
+        bare_lines=tuple(line for line in alone if _BARE_LINK_LINE.fullmatch(index.lines[line - 1])),
+        leaves=tuple(body.leaves),
+        code_spans=tuple(body.code_spans),
+        cells=tuple(body.cells),
+        comments=tuple(body.comments),
     )
-    return page, body.fences
 
 
-def _property_link(text: Lines, scalar: "Scalar", budget: Budget) -> Link | None:
-    mention = whole_link(scalar.value, budget)
-    if mention is None:
+def _property_link(index: LineIndex, scalar: "Scalar", budget: Budget) -> Link | None:
+    found = whole_link(scalar.value, budget)
+    if found is None:
         return None
-    quote = text.text[scalar.end - 1]
+    quote = index.text[scalar.end - 1]
     quoting = cast(Quoting, quote if quote in "\"'" else "")
-    start = text.text.find(quoting or "[", scalar.start)  # past any tag, anchor or block indicator
-    return text.link(moved(mention, literal_locator(text.text, start, scalar.end, quoting)), "property", quoting)
+    start = index.text.find(quoting or "[", scalar.start)  # past any tag, anchor or block indicator
+    return page_link(found.moved(literal_locator(index.text, start, scalar.end, quoting)), index, "property", quoting)
 
 
 def _bounded(links: list[Link]) -> tuple[Link, ...]:
@@ -110,12 +117,13 @@ def _bounded(links: list[Link]) -> tuple[Link, ...]:
     return tuple(links)
 
 
-def _conflict_flaws(text: Lines, fences: list[range]) -> Iterator[Flaw]:
+def _conflict_flaws(index: LineIndex, leaves: Sequence[Leaf]) -> Iterator[Flaw]:
     """A conflict that lies whole in one code fence is taken for an example."""
-    fence_of: dict[int, range] | None = None
-    for start, end in find_conflicts(text.text):
-        if fence_of is None:
-            fence_of = {line: fence for fence in fences for line in fence}
-        first, last = text.position(start)[0], text.position(end)[0]
-        if last not in fence_of.get(first, ()):
-            yield Flaw("conflict-marker", first, 1, text.lines[first - 1][:80])
+    conflicts = list(find_conflicts(index.text))
+    if not conflicts:
+        return
+    fence_ends = {line: last for kind, first, last, *_ in leaves if kind == "fence" for line in range(first, last + 1)}
+    for start, end in conflicts:
+        (first, _), (last, _) = index.position(start), index.position(end)
+        if last > fence_ends.get(first, 0):
+            yield Flaw("conflict-marker", first, 1, index.lines[first - 1][:80])

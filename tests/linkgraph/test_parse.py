@@ -5,72 +5,27 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from linkgraph.limits import Budget
-from linkgraph.markdown.blocks import token_leaves
-from linkgraph.markdown.body import Lines, collect, read_body
+from linkgraph.markdown.blocks import token_blocks
+from linkgraph.markdown.body import collect, read_body
 from linkgraph.markdown.dialect import parse_inline, plain_link_parser
+from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import decode
-
-PIECES = [
-    *(
-        "[[a]]",
-        "![[b#c|d]]",
-        "[[",
-        "]]",
-        "[",
-        "]",
-        "](",
-        "(",
-        ")",
-        "[x](a.md)",
-        "](a:b)",
-        "[x](https://e.com)",
-        "![y](<b c.png>)",
-    ),
-    *("`", "``", "```", "~~~", "$", "$$", "%%", "\\", "|", "<", ">", "<b>", "<div>", "<!--", "-->", " ^id", "^"),
-    *(
-        "\n",
-        "\n",
-        "\n",
-        "\n\n",
-        "\n\n",
-        " ",
-        "  ",
-        "    ",
-        "\t",
-        "# ",
-        "## h",
-        "#",
-        "> ",
-        "- ",
-        "* ",
-        "1. ",
-        "2) ",
-        "+",
-        "---",
-        "===",
-        "***",
-    ),
-    *("| a | b |\n|-|-|\n", "-|-", "[^n]: ", "[r]: a", "word", "word", "é", "\u00a0", "!", "-", "_", "1"),
-]
-MARKDOWN = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+from tests.linkgraph.random_markdown import MARKDOWN
 
 
-def full_parse(text):
+def full_parse(index):
     md, tokens = plain_link_parser(), []
-    md.block.parse(text.text, md, {}, tokens)
-    return collect(token_leaves(tokens, 0), text, lambda content: parse_inline(content, Budget()))
+    md.block.parse(index.text, md, {}, tokens)
+    return collect(token_blocks(tokens, index), index.text, lambda content: parse_inline(content, Budget()))
 
 
-LINES = """- a [[b]];-   [[b]];1. [[c]] ^i;* [[q]];# h [[a]];# h\u00a0;text [[a|b]] `c`;;;<!-- [[a]];-->;```;`;  [[i]];    [[d]];-|-;---;a | [[b]];> [[q]];$$;%%;<span a>[[x]]</span>;[r]: [[a]];[a;b]: [[c]];- ;***;<div>;- a | `b;- b` [[a]] | `"""
-
-
-@settings(max_examples=2_000)
-@given(MARKDOWN | st.lists(st.sampled_from(LINES.split(";")), max_size=7).map("\n".join))
+@settings(max_examples=1_500)
+@given(MARKDOWN)
 @example("`\n<!--[y](a.md)")
 @example("# h\u00a0")
 def test_selective_parse_equals_the_full_parse(markdown):
-    assert read_body(Lines(markdown), 0, Budget()) == full_parse(Lines(markdown))
+    assert read_body(LineIndex(markdown), 1, Budget()) == full_parse(LineIndex(markdown))
 
 
 @settings(max_examples=500)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from linkgraph.limits import Budget, TooComplex
+from linkgraph.markdown.paragraphs import Paragraph, paragraphs
+from linkgraph.page import Page
 
 Font = Literal["code", "fragment", "example", "prose"]  # a fragment is in code font, as `pages` is in `max-pages`
 
-_CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3}+)(.{1,500}?)(?<!`)\1(?!`)", re.DOTALL)
 _CHAIN = re.compile(r"(?<!\w)[^\W\d]\w{0,99}+(?:(?:::|\.|#|->|\(\)\.)[^\W\d]\w{0,99}+)*")
 _WORD = re.compile(r"\w+")
 _PATH = re.compile(
@@ -19,6 +19,8 @@ _CODE_LIKE = re.compile(r"[a-z\d][A-Z]|[^\W_]_[^\W_]")
 
 
 class Mention(NamedTuple):
+    """A name in a page that may be the name of a definition."""
+
     name: str
     owner: str  # `Cart` in `Cart.add`; empty if the name stands alone
     line: int
@@ -30,17 +32,11 @@ def is_distinctive(name: str) -> bool:
     return _CODE_LIKE.search(name) is not None
 
 
-def find_mentions(text: str, body_line: int) -> list[Mention]:
-    """The first mention of each name in each font, in the order of the page."""
-    from linkgraph.markdown.blocks import leaves
-
-    try:
-        found = list(leaves("\n".join(text.split("\n")[body_line - 1 :]), body_line, Budget()))
-    except TooComplex:
-        return []
+def page_mentions(page: Page, text: str) -> list[Mention]:
+    """The first mention of each name in each font, in the order of the page. `text` is what `decode` gives."""
     first: dict[tuple[str, str, Font], Mention] = {}
-    for kind, content, start, _ in found:
-        for line, piece, font in _pieces(content, start + (kind == "fence"), kind == "fence") if kind != "html" else ():
+    for paragraph in paragraphs(page, text):
+        for line, piece, font in _pieces(paragraph):
             for name, owner, hyphenated in _names(piece):
                 chosen: Font = "fragment" if hyphenated and font == "code" else font
                 if font != "prose" or is_distinctive(name):
@@ -48,16 +44,23 @@ def find_mentions(text: str, body_line: int) -> list[Mention]:
     return list(first.values())
 
 
-def _pieces(content: str, line: int, fenced: bool) -> Iterator[tuple[int, str, Font]]:
-    if fenced:
-        yield from ((number, text, "example") for number, text in enumerate(content.split("\n"), line))
-        return
-    position, number = 0, line
-    for span in _CODE_SPAN.finditer(content):
-        number += content.count("\n", position, span.start())
-        position = span.start()
-        yield number, span[2], "code"
-    yield from ((number, _LINK.sub(" ", text), "prose") for number, text in enumerate(content.split("\n"), line))
+def find_mentions(text: str, body_line: int) -> list[Mention]:
+    """`page_mentions`, for a caller that has no parsed page."""
+    from linkgraph.markdown.read_page import parse_page
+
+    return page_mentions(parse_page("page.md", text.encode()), text)
+
+
+def _pieces(paragraph: Paragraph) -> Iterator[tuple[int, str, Font]]:
+    """The stretches of a paragraph in which to look for names, each with its line and font."""
+    if paragraph.kind == "fence":
+        for line, code in enumerate(paragraph.text.split("\n"), paragraph.line + 1):
+            yield line, code, "example"
+    elif paragraph.kind not in ("code", "html", "math"):
+        for span in paragraph.spans:
+            yield paragraph.line_at(span.start), span.text, "code"
+        for line, prose in enumerate(paragraph.text.split("\n"), paragraph.line):
+            yield line, _LINK.sub(" ", prose), "prose"
 
 
 def _names(text: str) -> Iterator[tuple[str, str, bool]]:

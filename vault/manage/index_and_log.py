@@ -9,7 +9,7 @@ from linkgraph.conventions import COMPACTED_HEADING, DOCS, INDEX, LOG, LOG_COMPA
 from linkgraph.edit.byte_edits import Edit, apply_edits
 from linkgraph.errors import Refusal
 from linkgraph.links.graph import LinkGraph
-from linkgraph.markdown.body import Lines
+from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.plain_text import plain_text
 from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import decode
@@ -41,7 +41,7 @@ def with_missing_pages(graph: LinkGraph, read: Callable[[str], bytes], listed: C
     data = read(INDEX) if INDEX in graph.paths else b"# Index\n"
     _require_readable(INDEX, data)
     text = decode(data)
-    index, edges = Lines(text), graph.links(INDEX) if INDEX in graph.paths else []
+    index, edges = LineIndex(text), graph.links(INDEX) if INDEX in graph.paths else []
     lines = index.lines
     known = {edge.resolved for edge in edges}
     last_entry = {
@@ -73,7 +73,7 @@ def with_missing_pages(graph: LinkGraph, read: Callable[[str], bytes], listed: C
 
 def without_entries(graph: LinkGraph, data: bytes, gone: Collection[str]) -> bytes:
     """The index less the list items that start with a link to one of these pages, which would else be wanted again."""
-    index = Lines(decode(data))
+    index = LineIndex(decode(data))
     first_links = {edge.link.line: edge.resolved for edge in reversed(graph.links(INDEX))}
     doomed = [line for line, path in first_links.items() if path in gone and _LIST_ITEM.match(index.lines[line - 1])]
     return apply_edits(data, [Edit(index.starts[line - 1], index.starts[line], "") for line in doomed])
@@ -92,7 +92,7 @@ def compacted(data: bytes, kept_in: str) -> bytes:
     if len(data) <= LOG_COMPACT_BYTES:
         return data
     _require_readable(LOG, data)
-    log = Lines(decode(data))
+    log = LineIndex(decode(data))
     lines = log.lines
     headings = [(line - 1, title) for level, title, line in parse_page(LOG, data).headings if level == 2]
     if len(headings) < 2:

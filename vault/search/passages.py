@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import inf, log2
 
+from linkgraph.page import Span
 from vault.search.document import Document
 from vault.search.query import Query, Word
 from vault.search.words import located_terms, terms
-
-Span = tuple[int, int]
 
 _ENOUGH_CHARS = 120  # a shorter row is followed by the next
 

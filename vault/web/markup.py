@@ -12,8 +12,9 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
 from linkgraph.limits import Budget
-from linkgraph.markdown.body import Lines, read_body
+from linkgraph.markdown.body import read_body
 from linkgraph.markdown.dialect import obsidian_markdown
+from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.metered import metered
 
 _CALLOUT = re.compile(r"\[!([^\]\n|]{1,50})(?:\|[^\]\n]{0,200})?\]([-+]?)[ \t]*(.*)\n?")
@@ -25,13 +26,14 @@ _NOT_QUOTE_MARKS = re.compile(r"(\n[ >]*)?[^\n]*")
 
 def parse_body(text: str, body_line: int, budget: Budget) -> list[Token]:
     """The tokens of a page, less its frontmatter and comments. Their lines are the page's. Raises `TooComplex`."""
-    lines = Lines(text.replace("\0", "\ufffd"))
+    lines = LineIndex(text.replace("\0", "\ufffd"))
     first = min(body_line - 1, len(lines.lines))
-    edges = read_body(lines, first, budget).comment_edges if "%%" in text else []
+    comments = read_body(lines, first + 1, budget).comments if "%%" in text else []
     pieces, position = ["\n" * first], lines.starts[first]
-    for opening, closing in zip(edges[::2], [*edges[1::2], len(text)], strict=False):
-        pieces += lines.text[position:opening], _NOT_QUOTE_MARKS.sub(r"\1", lines.text[opening:closing])
-        position = closing + len("%%")
+    for start, end, hidden in comments:
+        if hidden:
+            pieces += lines.text[position:start], _NOT_QUOTE_MARKS.sub(r"\1", lines.text[start:end])
+            position = end
     return reader_markdown().parse("".join([*pieces, lines.text[position:]]), {"budget": budget})
 
 
