@@ -24,6 +24,10 @@ SHAPES = {
     "table of links": ("|a|\n|-|\n", "|[[a]]|\n"),
     "unclosed destinations": ("", "[a](<b "),
     "unclosed titles": ("", '[a](b "c '),
+    "code spans": ("", "`a` "),
+    "code in labels": ("", "[[a|`b`\\<]] "),
+    "paragraphs": ("", "`a` $\n\n"),
+    "comments": ("", "%% [[a]] %% "),
     "wanted pages": ("", "[[page «»]] "),
     "missing anchors": ("", "## h«»\n[[#g«»]]\n"),
     "secrets": ("", "AKIA sk-ant- ghp_ gv_ -----BEGIN PRIVATE KEY-----\n"),
@@ -37,7 +41,8 @@ SHAPES = {
 
 def page(start: str, unit: str, size: int) -> bytes:
     text = start + "".join(unit.replace("«»", str(number)) for number in range(size // len(unit)))
-    return text.encode()[: size - 5] + b"\n---\n" * start.startswith("---")
+    closing = b"\n---\n" if start.startswith("---") else b""
+    return text.encode()[: size - 5] + closing
 
 
 def main() -> None:

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from linkgraph.links.graph import LinkGraph
+from linkgraph.markdown.plain_text import page_title
 from linkgraph.page import decode, is_page
-from vault.search.document import page_title
 from vault.search.index import SearchIndex
 from vault.search.words import bare
 from vault.workspace.folder_scan import folder_snapshot

@@ -1,5 +1,6 @@
 """Running rules, and telling what a change introduces from what was there before."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from linkgraph.conventions import INDEX
@@ -13,19 +14,20 @@ def run_rules(
     rules: Iterable[Rule], preset: Preset, levels: Mapping[str, Level], scope: Scope, reported: Callable[[str], bool]
 ) -> list[Finding]:
     """The findings in `reported` paths whose pages have not opted out, in the order of the vault."""
-    graph = scope.graph
     findings = []
     for rule in rules:
         level = levels.get(rule.name) or (rule.wiki if preset == "wiki" else rule.plain)
         if level == "off":
             continue
         for path, line, column, message, hint, subject, severity in rule.check(scope):
-            if reported(path) and not (
-                path in graph.paths and has_links(path) and graph.page(path).opts_out(rule.name)
-            ):
+            if reported(path) and not _opts_out(scope.graph, path, rule):
                 chosen = severity if severity and rule.name not in levels else level
                 findings.append(Finding(rule.name, chosen, path, line, column, message, hint, subject))
     return sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column, finding.rule))
+
+
+def _opts_out(graph: LinkGraph, path: str, rule: Rule) -> bool:
+    return path in graph.paths and has_links(path) and graph.page(path).opts_out(rule.name)
 
 
 def affected(before: LinkGraph, after: LinkGraph, edited: Collection[str]) -> set[str]:
@@ -40,8 +42,9 @@ def affected(before: LinkGraph, after: LinkGraph, edited: Collection[str]) -> se
 
 
 def _places(graph: LinkGraph, path: str) -> object:
+    """All that the anchor of a link to this page depends on."""
     page = graph.page(path)
-    return page.opaque, [heading[:2] for heading in page.headings], {name for name, _ in page.blocks}
+    return page.opaque, [(level, text) for level, text, _ in page.headings], {name for name, _ in page.blocks}
 
 
 def _targets(graph: LinkGraph, path: str) -> set[str]:
@@ -50,14 +53,12 @@ def _targets(graph: LinkGraph, path: str) -> set[str]:
 
 def introduced(after: list[Finding], before: list[Finding], renames: Mapping[str, str]) -> list[Finding]:
     """The findings of `after` beyond those of `before`, which may have moved to other lines or with their pages."""
-    old: dict[tuple[str, str, str], int] = {}
-    for finding in before:
-        key = finding.rule, renames.get(finding.path, finding.path), finding.subject
-        old[key] = old.get(key, 0) + 1
+    old = Counter((finding.rule, renames.get(finding.path, finding.path), finding.subject) for finding in before)
     new = []
     for finding in after:
         key = finding.rule, finding.path, finding.subject
-        old[key] = old.get(key, 0) - 1
-        if old[key] < 0:
+        if old[key]:
+            old[key] -= 1
+        else:
             new.append(finding)
     return new

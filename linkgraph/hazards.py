@@ -28,19 +28,19 @@ _SECRETS = (
     ),
 )
 _PLACEHOLDER = re.compile(r"example|placeholder|redacted|your[_-]|x{6}|0{12}", re.IGNORECASE)
-_CONFLICT_LINE = re.compile(r"^(?:(<{7})(?: .*)?|(={7})|(>{7})(?: .*)?)$", re.MULTILINE)
+_CONFLICT_LINE = re.compile(r"^(?:(?P<opening><{7})(?: .*)?|(?P<divider>={7})|>{7}(?: .*)?)$", re.MULTILINE)
 
 
 def find_secrets(text: str) -> Iterator[tuple[int, str]]:
     """The offset of each credential, and a description that tells it from others without giving it away."""
     for name, needle, pattern in _SECRETS:
-        for match in re.finditer(pattern, text, re.ASCII) if needle in text else ():
-            secret = match[0]
-            if not text[match.start() - 1 : match.start()].isalnum() and not _PLACEHOLDER.search(secret):
-                yield (
-                    match.start(),
-                    f"{name} ({secret[:4].strip('-')}…, checksum {zlib.crc32(secret.encode()) >> 16:04x})",
-                )
+        if needle not in text:
+            continue
+        for match in re.finditer(pattern, text, re.ASCII):
+            secret, start = match[0], match.start()
+            if not text[start - 1 : start].isalnum() and not _PLACEHOLDER.search(secret):
+                checksum = zlib.crc32(secret.encode()) >> 16
+                yield start, f"{name} ({secret[:4].strip('-')}…, checksum {checksum:04x})"
 
 
 def find_conflicts(text: str) -> Iterator[tuple[int, int]]:
@@ -49,9 +49,9 @@ def find_conflicts(text: str) -> Iterator[tuple[int, int]]:
         return
     start, divided = None, False
     for match in _CONFLICT_LINE.finditer(text):
-        if match[1]:
+        if match["opening"]:
             start, divided = match.start(), False
-        elif match[2]:
+        elif match["divider"]:
             divided = True
         elif start is not None and divided:
             yield start, match.start()

@@ -18,6 +18,8 @@ class TooComplex(Exception):
 
 
 class Budget:
+    """The steps that the parse of one page may still take."""
+
     __slots__ = ("left", "steps")
 
     def __init__(self, steps: int = MAX_STEPS) -> None:

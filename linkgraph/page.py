@@ -57,7 +57,7 @@ class Flaw(NamedTuple):
 # These are plain tuples: a large vault has hundreds of thousands, and few are ever looked at.
 # Lines count from 1, and offsets are into the text that `decode` gives.
 Heading = tuple[int, str, int]  # level, source text, line
-Block = tuple[str, int]  # id in lower case, line
+BlockId = tuple[str, int]  # id in lower case, line
 Span = tuple[int, int]  # start, end
 Leaf = tuple[ParagraphKind, int, int, int, int, int, str]  # a `Paragraph`'s kind, lines, start, end, depth, language
 # A `%%` comment's start and end, marks included, and whether a reader is sure not to see it. One that is never closed
@@ -72,7 +72,7 @@ class Page(NamedTuple):
     links: tuple[Link, ...] = ()
     flaws: tuple[Flaw, ...] = ()
     headings: tuple[Heading, ...] = ()
-    blocks: tuple[Block, ...] = ()
+    blocks: tuple[BlockId, ...] = ()
     properties: dict[str, Any] = {}  # noqa: RUF012 - never mutated; every scalar in it is a string
     property_lines: dict[str, int] = {}  # noqa: RUF012
     body_line: int = 1

@@ -17,9 +17,9 @@ class Edit(NamedTuple):
 
 
 def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
-    """`data` must be UTF-8, and the edits must not overlap. New lines get the page's own line end."""
+    """The page after edits that do not overlap. `data` must be UTF-8. New lines get the page's own line end."""
     raw = data.decode("utf-8")
-    bom = raw.startswith(_BOM)
+    bom = len(_BOM) if raw.startswith(_BOM) else 0
     crlfs = [match.start() - bom - seen for seen, match in enumerate(re.finditer("\r\n", raw))]
     newline = "\r\n" if 2 * len(crlfs) > raw.count("\n") else "\n"
     pieces, done = [], 0

@@ -12,7 +12,7 @@ from linkgraph.page import Link
 
 
 class Move(NamedTuple):
-    """Of one file, or of a folder with all that is in it."""
+    """A change of path for one file, or for a folder with all that is in it."""
 
     old: str
     new: str
@@ -22,13 +22,18 @@ class Move(NamedTuple):
 
 
 class Relinked(NamedTuple):
+    """The pages that a move changes, and what it does to their links."""
+
     pages: dict[str, bytes]  # by their new paths
     links: int
     captured: list[Edge]  # links that led nowhere, and that the new name answers
 
 
 def relink(graph: LinkGraph, move: Move, read: Callable[[str], bytes], exists: Callable[[str], bool]) -> Relinked:
-    """`graph`, `read` and `exists` are of the vault before the move. `exists` also knows paths around the vault."""
+    """The pages as they must be after a move.
+
+    `graph`, `read` and `exists` are of the vault before it. `exists` also knows paths around the vault.
+    """
     resolver = Resolver(map(move.apply, graph.paths))
     changes: dict[str, dict[Link, Link]] = {}
     captured = []
@@ -75,7 +80,7 @@ def _in_headings(graph: LinkGraph, path: str, links: dict[Link, Link]) -> bool:
 
 
 def _lost_anchors(graph: LinkGraph, path: str, content: bytes) -> Iterator[tuple[Edge, str]]:
-    """A link in a heading is part of the heading's name. Gives each link to such a heading, with its new anchor."""
+    """Each link to a heading that holds a changed link, which is part of its name, with the new anchor."""
     page = parse_page(path, content)
     anchors, headings = Anchors(page), {line: text for _, text, line in page.headings}
     for edge in (*graph.backlinks(path), *graph.links(path)):

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -28,8 +28,8 @@ class Hop(NamedTuple):
 def retarget(link: Link, was: Hop, now: Hop, resolver: Resolver) -> str:
     """The target with which a link that made the hop `was` makes the hop `now`. `resolver` knows the files of now."""
     suffix = "" if link.target.lower().endswith(".md") else ".md"
-    names = (name.removesuffix(suffix) if suffix else name for name in _spellings(link, was, now))
-    for name in names:
+    for spelling in _spellings(link, was, now):
+        name = spelling.removesuffix(suffix)
         for target in (name, name + suffix):  # the second, where a file `a.png` hides the page `a.png.md`
             external = not link.wiki and ":" in target and not is_relative(target)
             if not external and resolver.best(now.source, target) == [now.path]:
@@ -40,8 +40,9 @@ def retarget(link: Link, was: Hop, now: Hop, resolver: Resolver) -> str:
 def relative_target(link: Link, hop: Hop) -> str:
     """The way from a page's folder to a path, with the `./` and the closing slash of the link as it was."""
     way = _way(hop)
-    dotted = link.target.startswith("./") or link.wiki
-    return "./" * (dotted and not way.startswith("..")) + way + "/" * link.target.endswith("/")
+    if (link.wiki or link.target.startswith("./")) and not way.startswith(".."):
+        way = f"./{way}"
+    return f"{way}/" if link.target.endswith("/") else way
 
 
 def _way(hop: Hop) -> str:
@@ -81,13 +82,17 @@ def rewritten(path: str, data: bytes, links: tuple[Link, ...], changes: Mapping[
         result = apply_edits(data, [_edit(text, old, new) for old, new in changes.items()])
     except UnicodeError as error:
         raise Refusal(f"{path} or a name in it is not UTF-8, so its links cannot be rewritten", "make it so") from error
-    if [link[:2] for link in parse_page(path, result).links] != [changes.get(link, link)[:2] for link in links]:
+    if _aims(parse_page(path, result).links) != _aims(changes.get(link, link) for link in links):
         old, new = next(iter(changes.items()))
         raise Refusal(
             f"{path}:{old.line}: {old} cannot be rewritten to reach {new.destination}",
             "choose a name without any of # | ^ [ ], or change that link by hand",
         )
     return result
+
+
+def _aims(links: Iterable[Link]) -> list[tuple[str, str | None]]:
+    return [(link.target, link.anchor) for link in links]
 
 
 def _edit(text: str, old: Link, new: Link) -> Edit:

@@ -39,6 +39,8 @@ def _strays(scope: Scope, history: Callable[[], Sequence[tuple[str, str]]]) -> I
 
 
 class _History:
+    """Every name that the files have had, to follow a link that was written for an earlier one."""
+
     def __init__(self, renames: Sequence[tuple[str, str]], scope: Scope) -> None:
         files = scope.graph.paths
         self._former: dict[str, list[str]] = {}  # of each file, newest first

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class Edge(NamedTuple):
+    """A link with the file that holds it and the file that it reaches, if any."""
+
     source: str
     link: Link
     resolved: str | None
@@ -25,7 +27,10 @@ def link_names(page: Page) -> tuple[str, ...]:
 
 
 class LinkGraph:
-    """`page` gives the facts of a page or canvas. `names` gives its `link_names`, where that is cheaper."""
+    """Answers where a vault's links lead, and which lead to a file.
+
+    `page` gives the facts of a page or canvas. `names` gives its `link_names`, where that is cheaper.
+    """
 
     def __init__(
         self,

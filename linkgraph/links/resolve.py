@@ -38,6 +38,8 @@ def folders_of(files: Iterable[str]) -> set[str]:
 
 
 class Resolver:
+    """Finds the file that a link's target means, among a fixed set of paths."""
+
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = {}
         paths = list(paths)

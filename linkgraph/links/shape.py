@@ -15,7 +15,9 @@ from linkgraph.rules.scope import Scope, State
 
 
 @dataclass(frozen=True)
-class Hub:
+class LinkedPage:
+    """A page with the number of others that link to it, and that it links to."""
+
     path: str
     incoming: int  # pages, however many links each has
     outgoing: int
@@ -23,6 +25,8 @@ class Hub:
 
 @dataclass(frozen=True)
 class Wanted:
+    """A page that is not written yet, and the pages that link to it."""
+
     name: str
     sources: list[str]
 
@@ -33,9 +37,11 @@ def neighbourhood(network: "nx.DiGraph[str]", path: str, depth: int) -> set[str]
     return set(nx.single_source_shortest_path_length(view.to_undirected(as_view=True), path, depth))
 
 
-def hubs(network: "nx.DiGraph[str]") -> list[Hub]:
+def hubs(network: "nx.DiGraph[str]") -> list[LinkedPage]:
     """The pages that others link to, the most linked first."""
-    found = (Hub(path, len(network.pred[path]), len(network.succ[path])) for path in network if network.pred[path])
+    found = (
+        LinkedPage(path, len(network.pred[path]), len(network.succ[path])) for path in network if network.pred[path]
+    )
     return sorted(found, key=lambda hub: (-hub.incoming, -hub.outgoing, hub.path))
 
 

@@ -1,13 +1,14 @@
-""" "Did you mean": the file that an unresolved link nearly names."""
+"""Guessing what a link that leads nowhere was meant to name, for a "did you mean"."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 
 from linkgraph.links.anchors import as_anchor, github_slug
 from linkgraph.links.graph import LinkGraph
 from linkgraph.links.resolve import name_key
+from linkgraph.page import is_page
 
 _NOISE = re.compile(r"[^\w\n+#]+|_")
 _DIGITS = re.compile(r"\d+")
@@ -15,60 +16,30 @@ _MAX_COMPARISONS = 5_000  # of an anchor with a heading, in one run; after that,
 _SHORTEST_WITH_TYPO = 5  # below this, one letter makes another word
 
 
-def squash(names: Iterable[str]) -> list[str]:
-    """Each name without case, accents, spaces or punctuation."""
+def _squashed(names: Iterable[str]) -> list[str]:
+    """Each name without case, accents, spaces or punctuation. Doing all at once is several times as fast."""
     text = "\n".join(name.replace("\n", " ") for name in names)
     return _NOISE.sub("", unicodedata.normalize("NFKD", text).lower()).split("\n")
 
 
-class NearNames:
-    """Finds the value of the name that differs from a given one in spelling alone, or by one slip of the hand."""
-
-    def __init__(self, named: list[tuple[str, str]]) -> None:
-        keys = squash(name for name, _ in named)
-        self._values = dict(zip(reversed(keys), (value for _, value in reversed(named)), strict=False))
-        self._listing = "\n" + "\n".join(self._values) + "\n"
-
-    def same(self, name: str) -> str | None:
-        key = squash([name])[0]
-        return self._values.get(key) if key else None
-
-    def near(self, name: str) -> str | None:
-        if found := self.same(name):
-            return found
-        key = squash([name])[0]
-        if len(key) < _SHORTEST_WITH_TYPO:
-            return None
-        # `Release 2` is no slip for `Release 3`.
-        numbers = _DIGITS.findall(key)
-        slips = (other for other in self._sharing_half(key) if _one_slip(key, other))
-        best = min((other for other in slips if _DIGITS.findall(other) == numbers), default=None)
-        return self._values[best] if best else None
-
-    def _sharing_half(self, key: str) -> Iterator[str]:
-        """One slip leaves either the start or the end of a name intact."""
-        middle = len(key) // 2
-        for needle in ("\n" + key[:middle], key[middle + 1 :] + "\n"):
-            at = self._listing.find(needle)
-            while at >= 0:
-                start = self._listing.rfind("\n", 0, at + 1) + 1
-                end = self._listing.find("\n", start)
-                yield self._listing[start:end]
-                at = self._listing.find(needle, end)
+def _by_squashed_name(named: list[tuple[str, str]]) -> dict[str, str]:
+    """Given names with their paths, the first path for each way of squashing a name."""
+    paths: dict[str, str] = {}
+    for key, (_, path) in zip(_squashed(name for name, _ in named), named, strict=False):
+        if key:
+            paths.setdefault(key, path)
+    return paths
 
 
-def _one_slip(one: str, other: str) -> bool:
-    """One letter added, dropped or changed, or two neighbours swapped."""
-    if abs(len(one) - len(other)) > 1:
-        return False
-    same = next(
-        (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
-    )
-    a, b = one[same:], other[same:]
-    return a[1:] == b[1:] or a[1:] == b or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
+def _traits(name: str) -> tuple[str, str]:
+    """A name keeps one of these through a slip: its start or its end, with its numbers. `v2` is no slip for `v3`."""
+    numbers = " ".join(_DIGITS.findall(name))
+    return f"{name[:2]}… {numbers}", f"…{name[-2:]} {numbers}"
 
 
 class Suggestions:
+    """The files, headings and blocks of a vault that are most like those that its links ask for in vain."""
+
     def __init__(self, graph: LinkGraph) -> None:
         self._graph = graph
         self._known: dict[str, tuple[str, str] | None] = {}
@@ -89,7 +60,8 @@ class Suggestions:
             seen: dict[str, int] = {}
             for _, text, _ in self._graph.page(path).headings:
                 slug = github_slug(text)
-                seen[slug] = repeats = seen.get(slug, -1) + 1
+                repeats = seen.get(slug, 0)
+                seen[slug] = repeats + 1
                 slugs[f"{slug}-{repeats}" if repeats else slug] = as_anchor(text)
         return self._slugs[path].get(anchor.lower())
 
@@ -107,26 +79,49 @@ class Suggestions:
         return by_key[close[0]] if close else None
 
     def _search(self, name: str) -> tuple[str, str] | None:
-        if path := self._files.same(name):
-            return path, "name"
-        if path := self._aliases.same(name):
-            return path, "alias"
-        if path := self._titles.same(name):
-            return path, "title"
-        return (path, "name") if (path := self._files.near(name)) else None
+        [key] = _squashed([name])
+        if key in self._files:
+            return self._files[key], "name"
+        if key in self._aliases:
+            return self._aliases[key], "alias"
+        if key in self._titles:
+            return self._titles[key], "title"
+        slips = self._one_slip_from(key) if len(key) >= _SHORTEST_WITH_TYPO else []
+        return (self._files[min(slips)], "name") if slips else None
+
+    def _one_slip_from(self, key: str) -> list[str]:
+        """The files' names with one letter added, dropped or changed, or two neighbours swapped."""
+        alike = [name for trait in _traits(key) for name in self._names_by_trait.get(trait, ())]
+        if not alike:
+            return []  # as for most pages that are simply not written yet, so the hook seldom pays for the import
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        return [name for name, _, _ in process.extract(key, alike, scorer=OSA.distance, score_cutoff=1, limit=None)]
 
     @cached_property
-    def _files(self) -> NearNames:
-        paths = sorted(self._graph.paths)
-        named = [(path.rpartition("/")[2].removesuffix(".md"), path) for path in paths]
+    def _names_by_trait(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for name in self._files:
+            for trait in _traits(name):
+                groups.setdefault(trait, []).append(name)
+        return groups
+
+    @cached_property
+    def _files(self) -> dict[str, str]:
+        named = [(path.rpartition("/")[2].removesuffix(".md"), path) for path in sorted(self._graph.paths)]
         # An attachment is often linked without the extension that it needs.
-        return NearNames(named + [(name.rpartition(".")[0], path) for name, path in named if path[-3:] != ".md"])
+        stems = [(name.rpartition(".")[0], path) for name, path in named if not is_page(path)]
+        return _by_squashed_name(named + stems)
 
     @cached_property
-    def _aliases(self) -> NearNames:
+    def _aliases(self) -> dict[str, str]:
         graph = self._graph
-        return NearNames([(alias, path) for path in graph.pages for alias in graph.page(path).strings("aliases")])
+        return _by_squashed_name(
+            [(alias, path) for path in graph.pages for alias in graph.page(path).strings("aliases")]
+        )
 
     @cached_property
-    def _titles(self) -> NearNames:
-        return NearNames([(title, path) for path in self._graph.pages if (title := self._graph.page(path).title)])
+    def _titles(self) -> dict[str, str]:
+        graph = self._graph
+        return _by_squashed_name([(title, path) for path in graph.pages if (title := graph.page(path).title)])

@@ -10,7 +10,7 @@ from linkgraph.markdown.comments import MARK, is_commented, paired
 from linkgraph.markdown.inline import Inline, InlineLink, read_inline
 from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.link_syntax import split_anchor
-from linkgraph.page import Block, Comment, Heading, Leaf, Link, Place, Quoting, Span
+from linkgraph.page import BlockId, Comment, Heading, Leaf, Link, Place, Quoting, Span
 
 Lines = LineIndex  # the name under which vault/freshness/stamps.py imports it
 
@@ -24,7 +24,7 @@ class Body(NamedTuple):
 
     links: list[InlineLink]
     headings: list[Heading]
-    blocks: list[Block]
+    blocks: list[BlockId]
     leaves: list[Leaf]
     code_spans: list[Span]
     cells: list[Span]

@@ -31,7 +31,7 @@ def obsidian_markdown() -> MarkdownIt:
 def wikilink(state: StateInline, silent: bool) -> bool:
     """`[[target#anchor|label]]` and `![[…]]`, as a `wikilink` token whose content is the text in the brackets."""
     embed = state.src[state.pos] == "!"
-    opening = state.pos + embed
+    opening = state.pos + 1 if embed else state.pos
     closing = wikilink_close(state.src, opening, state.posMax)
     if closing < 0:
         return False
@@ -145,13 +145,14 @@ def _markdown_link(state: StateInline, silent: bool) -> bool:
     """The library's link and image rules decide; this one records the positions that they drop."""
     offset = state.pos
     embed = state.src[offset] == "!"
-    if not (image if embed else link)(state, True):
+    rule, bracket = (image, offset + 1) if embed else (link, offset)
+    if not rule(state, True):
         return False
     if silent:
         return True
     after, limit = state.pos, state.posMax
-    label_end = state.md.helpers.parseLinkLabel(state, offset + embed)
-    state.pos, state.posMax = offset + embed + 1, label_end
+    label_end = state.md.helpers.parseLinkLabel(state, bracket)
+    state.pos, state.posMax = bracket + 1, label_end
     state.md.inline.tokenize(state)
     state.pos, state.posMax = after, limit
 
@@ -159,7 +160,7 @@ def _markdown_link(state: StateInline, silent: bool) -> bool:
     start = blanks.end() if blanks else label_end + 2
     url = state.md.helpers.parseLinkDestination(state.src, start, after)
     if url.ok and (destination := internal_destination(url.str)):
-        angled = state.src[start] == "<"
-        found = InlineLink(destination, offset, start + angled, url.pos - angled, embed, False)
+        angle = 1 if state.src[start] == "<" else 0
+        found = InlineLink(destination, offset, start + angle, url.pos - angle, embed, wiki=False)
         state.push("internal_link", "", 0).meta = {"link": found}
     return True

@@ -12,9 +12,13 @@ class LineIndex:
         self.lines = text.split("\n")
         self.starts = list(accumulate([len(line) + 1 for line in self.lines], initial=0))
 
+    def line_at(self, offset: int) -> int:
+        """The line that holds an offset, from 1."""
+        return bisect_right(self.starts, offset)
+
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, from 1."""
-        line = bisect_right(self.starts, offset)
+        line = self.line_at(offset)
         return line, offset - self.starts[line - 1] + 1
 
     def start_of(self, line: int) -> int:

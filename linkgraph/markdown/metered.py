@@ -31,7 +31,7 @@ _CHARS_PER_STEP = 64
 
 
 def metered(md: MarkdownIt) -> MarkdownIt:
-    """Call this last, once every rule is in place. Parsing then raises `TooComplex` past a limit."""
+    """Make `md` raise `TooComplex` past a limit. Call this last, once every rule is in place."""
     md.block = _MeteredBlocks(md.block.ruler)
     md.inline.ruler.before("text", "meter", _meter_inline)
     skip_token = md.inline.skipToken
@@ -51,8 +51,10 @@ def _meter_inline(state: StateInline, silent: bool) -> bool:
 
 
 class MeteredState(StateBlock):
+    """The block parser's state, which charges for each block and refuses to nest too deep."""
+
     def __init__(self, src: str, md: MarkdownIt, env: EnvType, tokens: list[Token]) -> None:
-        """The library finds each line's start and indentation a character at a time, which is a tenth of a parse."""
+        # The library finds each line's start and indentation a character at a time, which is a tenth of a parse.
         env["budget"].spend(src.count("\n") // 4)
         super().__init__("", md, env, tokens)
         self.src, lines = src, src.split("\n")
@@ -60,9 +62,12 @@ class MeteredState(StateBlock):
             lines.pop()
         starts = list(accumulate([len(line) + 1 for line in lines], initial=0))
         indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in lines]
-        self.bMarks, self.eMarks = [*starts[:-1], len(src)], [*[start - 1 for start in starts[1:]], len(src)]
-        self.tShift, self.sCount = [*map(len, indents), 0], [*[len(indent.expandtabs(4)) for indent in indents], 0]
-        self.bsCount, self.lineMax = [0] * len(starts), len(lines)
+        self.bMarks = [*starts[:-1], len(src)]
+        self.eMarks = [start - 1 for start in starts[1:]] + [len(src)]
+        self.tShift = [len(indent) for indent in indents] + [0]
+        self.sCount = [len(indent.expandtabs(4)) for indent in indents] + [0]
+        self.bsCount = [0] * len(starts)
+        self.lineMax = len(lines)
 
     def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
         if nesting > 0:
@@ -103,14 +108,11 @@ def _dispatch(chain: list[tuple[str, RuleFuncBlockType]]) -> Callable[[StateBloc
             budget.spend(4)  # a definition costs several times what another line does
         matched = False
         for rule in by_opener.get(opener, anywhere):
-            if matched := rule(state, line, end_line, silent):
+            matched = rule(state, line, end_line, silent)
+            if matched:
                 break
-        if (
-            opener == "$"
-            and not silent
-            and state.src.startswith("$$", start)
-            and not (state.tokens and state.tokens[-1].tag == "math")
-        ):
+        tried_formula = opener == "$" and not silent and state.src.startswith("$$", start)
+        if tried_formula and not (state.tokens and state.tokens[-1].tag == "math"):
             budget.spend((end_line - line) // 4)  # the formula rule looked for its end through the rest of the page
         return matched
 

@@ -1,21 +1,24 @@
-"""Markdown as the words that a reader sees, line for line.
+"""Markdown as the words that a reader sees, line for line, for search, titles and summaries.
 
-This is one pass of patterns rather than a parse: a parse is many times slower and loses the lines within a
-paragraph, and a mistake here costs only a stray symbol in a snippet. Its time is linear in the text.
+The page's parse says where the blocks and comments are. Inside a block, one pass of a pattern drops the markup: an
+inline parse is many times slower and loses the lines, and a mistake here costs only a stray symbol in a snippet.
 """
 
 import html
 import re
+from collections.abc import Iterator
 
+from linkgraph.markdown.comments import blanked
+from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.link_syntax import split_label
+from linkgraph.page import Leaf, Page, decode
 
+_MAX_TITLE_CHARS = 240
+_TASK_OR_CALLOUT = re.compile(r"\A(?:\[.\](?: |$)|\[![\w-]+\][-+]?)")
+_MARGIN = re.compile(r"\n[ \t>]+")
 _MARKUP = re.compile(
     r"""
-      ^[ \t>]{0,40}+(?:[-*+][ ]|\d{1,9}\.[ ])?(?P<fence>`{3,}+|~{3,}+)[^`\n]*+$
-        (?P<block>(?s:.*?))(?:^[ \t>]{0,40}+(?P=fence)[`~]*+[ \t]*+$|\Z)
-    | ^[ \t|:=*_-]{3,}+$                                        # a rule, or the line under a table's head
-    | ^[ \t>]*+(?:\#{1,6}[ ]|(?:[-*+]|\d{1,9}[.)])[ ](?:\[.\][ ])?|\[![\w-]+\][-+]?)?
-    | (?=[`%<!\[\\&*_=~|^])(?:
+    (?=[`%<!\[\\&*_=~|^])(?:
         (?P<ticks>`{1,2})(?P<code>[^\n]{1,300}?)(?P=ticks)
       | (?P<comment>%%(?s:.*?)%%|<!--(?:(?!<!--|-->)(?s:.))*+-->)
       | !?\[\[(?P<wikilink>[^\[\]\n]{1,500}+)\]\]
@@ -34,13 +37,44 @@ _MARKUP = re.compile(
 )
 
 
+def page_title(path: str, page: Page) -> str:
+    """What to call a page: its title as plain words, or else its file's name."""
+    words = plain_words((page.title or "")[:_MAX_TITLE_CHARS]).split()
+    return " ".join(words) or path.rpartition("/")[2].removesuffix(".md")
+
+
+def plain_lines(page: Page, text: str) -> Iterator[tuple[int, str]]:
+    """Each line of a page's paragraphs, with its number. Code is kept as it is, and comments are dropped."""
+    # A page that could not be parsed may have a comment anywhere.
+    text = blanked(text, [(start, end, hidden) for start, end, hidden in page.comments if hidden or page.opaque])
+    for kind, line, _, start, end, _, _ in [_whole_body(page, text)] if page.opaque else page.leaves:
+        words = text[start:end]
+        if kind not in ("fence", "code"):
+            words = plain_words(_MARGIN.sub("\n", _TASK_OR_CALLOUT.sub("", words)))
+        yield from enumerate(words.split("\n"), line + 1 if kind == "fence" else line)
+
+
+def _whole_body(page: Page, text: str) -> Leaf:
+    index = LineIndex(text)
+    return "text", page.body_line, len(index.lines), index.start_of(page.body_line), len(text), 0, ""
+
+
 def plain_text(markdown: str) -> str:
-    """Has as many lines as `markdown`. Code is kept as it is; comments and the addresses of links are dropped."""
-    return _MARKUP.sub(_shown, markdown)
+    """The words of some Markdown that is no page, such as an agent's report."""
+    from linkgraph.markdown.read_page import parse_page
+
+    data = f"\n{markdown}".encode(errors="replace")  # after a line break, `---` opens no frontmatter
+    return "\n".join(words for _, words in plain_lines(parse_page("page.md", data), decode(data)))
+
+
+def plain_words(inline: str) -> str:
+    """The inline Markdown of one block or property without its markup, comments and addresses. Lines are kept."""
+    return _MARKUP.sub(_shown, inline)
 
 
 def _shown(match: re.Match[str]) -> str:
-    if (kind := match.lastgroup) is None:
+    kind = match.lastgroup
+    if kind is None:
         return ""
     content = match[kind]
     match kind:
@@ -50,7 +84,7 @@ def _shown(match: re.Match[str]) -> str:
             destination, label = split_label(content)
             return label or destination.replace("#", " ")
         case "label":
-            return plain_text(content)
+            return plain_words(content)
         case "entity":
             return html.unescape(content).replace("\n", " ")
         case "gap":

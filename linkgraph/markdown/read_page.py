@@ -70,16 +70,16 @@ def _with_cards(page: Page, index: LineIndex, flaws: list[Flaw]) -> Page:
 def _with_frontmatter(page: Page, index: LineIndex, flaws: list[Flaw]) -> tuple[Page, list["Scalar"]]:
     if not index.text.startswith("---"):
         return page, []  # which spares the hook the import of PyYAML
-    from linkgraph.markdown.properties import HANDLER, InvalidYaml, read_frontmatter
+    from linkgraph.markdown.properties import InvalidYaml, body_start, read_frontmatter
 
-    _, markdown = HANDLER.split(index.text)
-    body_line = index.position(len(index.text) - len(markdown))[0] if markdown else len(index.lines) + 1
+    start = body_start(index.text)
+    body_line = index.line_at(start) if start < len(index.text) else len(index.lines) + 1
     try:
-        properties, key_offsets, scalars = read_frontmatter(index.text)
+        properties, key_offsets, scalars, _ = read_frontmatter(index.text)
     except InvalidYaml as error:
         flaws.append(Flaw("invalid-yaml", *index.position(error.offset), error.problem))
         return page._replace(body_line=body_line), []
-    lines = {key: index.position(at)[0] for key, at in key_offsets.items()}
+    lines = {key: index.line_at(offset) for key, offset in key_offsets.items()}
     return page._replace(properties=properties, property_lines=lines, body_line=body_line), scalars
 
 
@@ -124,6 +124,6 @@ def _conflict_flaws(index: LineIndex, leaves: Sequence[Leaf]) -> Iterator[Flaw]:
         return
     fence_ends = {line: last for kind, first, last, *_ in leaves if kind == "fence" for line in range(first, last + 1)}
     for start, end in conflicts:
-        (first, _), (last, _) = index.position(start), index.position(end)
+        first, last = index.line_at(start), index.line_at(end)
         if last > fence_ends.get(first, 0):
             yield Flaw("conflict-marker", first, 1, index.lines[first - 1][:80])

@@ -21,11 +21,11 @@ def check(scope: Scope) -> Iterator[Problem]:
             yield Problem(LOG, line, 1, "this entry names no commit", "write it as `## [SHA7] what happened`", text)
     if log.size > LOG_COMPACT_BYTES:
         yield Problem(LOG, 1, 1, f"the log has grown to {log.size:,} bytes", "compact it with `vault index`", "size")
-    before = scope.past.state if scope.past else None
-    if before and LOG in before.graph.paths and (old := before.graph.page(LOG)).size <= LOG_COMPACT_BYTES:
-        lost = sorted(_entries(old) - _entries(log))
-        if lost and not _compacted_since(old, log):
-            message = f"this change removes or rewords the entry `{lost[0]}`"
+    if scope.past and LOG in scope.past.state.graph.paths:
+        old = scope.past.state.graph.page(LOG)
+        lost = _entries(old) - _entries(log)
+        if lost and old.size <= LOG_COMPACT_BYTES and not _compacted_since(old, log):
+            message = f"this change removes or rewords the entry `{min(lost)}`"
             yield Problem(LOG, 1, 1, message, "restore it, and append a new entry instead", "lost")
 
 

@@ -14,7 +14,7 @@ _DOCUMENT_SUFFIXES = (".csv", ".docx", ".epub", ".pptx", ".xlsx", ".zip")
 
 
 def names_attachment(link: Link) -> bool:
-    """`[[Node.js]]` is taken for a page, and `[x](app.js)` or `![[app.js]]` for a file."""
+    """Whether a link asks for a file that is no page. `[x](app.js)` and `![[app.js]]` do; `[[Node.js]]` does not."""
     target = link.target.lower()
     if target.endswith(ATTACHMENT_SUFFIXES + _DOCUMENT_SUFFIXES):
         return True
@@ -25,7 +25,8 @@ def check(scope: Scope) -> Iterator[Problem]:
     for edge, outside, was in scope.failures:
         if edge.resolved is None and not was and not outside and names_attachment(edge.link):
             if suggestion := scope.suggestions.for_target(edge.link.target):
-                hint = f"did you mean {suggestion[0]}?"
+                path, _ = suggestion
+                hint = f"did you mean {path}?"
             elif re.match(r"www\.|[\w.-]+\.(?:com|org|net|io)(?:/|$)", edge.link.target):
                 hint = "if this is a web address, start it with https://"
             else:

@@ -16,7 +16,7 @@ def check(scope: Scope) -> Iterator[Problem]:
     files = scope.graph.paths
     for group in _collisions([*files, *folders_of(files)]):
         for path in group:
-            other = group[path == group[0]]
+            other = next(name for name in group if name != path)
             how = "Unicode form" if _composed(path) == _composed(other) else "letter case"
             problem = Problem(path, 1, 1, f"this name differs from {other} only in {how}", "rename one of them")
             if any(name in files for name in group):

@@ -12,8 +12,10 @@ from linkgraph.rules.scope import Scope
 
 
 def check(scope: Scope) -> Iterator[Problem]:
-    pages = scope.graph.pages
-    if len(pages) > scope.page_limit and (count := sum(map(scope.published, pages))) > scope.page_limit:
+    if len(scope.graph.pages) <= scope.page_limit:
+        return  # without asking of each page whether it is published
+    count = len([path for path in scope.graph.pages if scope.published(path)])
+    if count > scope.page_limit:
         message = f"the vault has {count:,} pages, and the server takes {scope.page_limit:,}"
         yield Problem(INDEX, 1, 1, message, "merge pages, or if you publish to a hub, raise `max-pages` in .vault.toml")
 

@@ -15,10 +15,12 @@ def check(scope: Scope) -> Iterator[Problem]:
     for path, page in scope.pages.items():
         if page.opaque or is_entry_point(path):
             continue
-        if not page.headings or page.headings[0][0] != 1:
+        levels = [level for level, _, _ in page.headings]
+        if levels[:1] != [1]:
             message = "the page does not open with a title"
             yield Problem(path, page.body_line, 1, message, "put `# Title` right after the frontmatter")
-        for _, _, line in [heading for heading in page.headings if heading[0] == 1][1:]:
+        title_lines = [line for level, _, line in page.headings if level == 1]
+        for line in title_lines[1:]:
             yield Problem(path, line, 1, "the page has a second title", "make it `##`, or a page of its own", "second")
 
 

@@ -35,6 +35,8 @@ def link_problem(edge: "Edge", predicate: str, hint: str) -> Problem:
 
 
 class Finding(NamedTuple):
+    """A problem as it is reported, with its rule's name and the severity that the settings give it."""
+
     rule: str
     severity: Severity
     path: str
@@ -46,7 +48,11 @@ class Finding(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """`doc` is the rule's manual page: a one-line summary, then Markdown. `plain` and `wiki` are its preset levels."""
+    """One kind of problem that lint looks for. `plain` and `wiki` are its levels in those presets.
+
+    `doc` is its manual page: a one-line summary, then Markdown that ends in an example. The tests run that example,
+    whose form `tests/rule_examples.py` describes.
+    """
 
     name: str
     doc: str | None

@@ -26,6 +26,8 @@ class State(NamedTuple):
 
 
 class Past(NamedTuple):
+    """The vault before the change that is being linted."""
+
     state: State
     renames: Mapping[str, str]  # old path to new
 
@@ -39,7 +41,10 @@ class Failure(NamedTuple):
 
 
 class Scope:
-    """Rules report on `paths` alone, but may look at the whole of `state`. `past` is computed only if it is needed."""
+    """What a rule is given, with the questions that several rules ask, each answered once.
+
+    Rules report on `paths` alone, but may look at the whole of `state`. `past` is computed only if it is needed.
+    """
 
     def __init__(
         self,

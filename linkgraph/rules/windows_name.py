@@ -17,7 +17,9 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:\..*)?", re.IGNOR
 def check(scope: Scope) -> Iterator[Problem]:
     names = {name for path in scope.paths for name in path.split("/")}
     reasons = {name: reason for name in names if (reason := _reason(name))}
-    for path in scope.paths if reasons else ():
+    if not reasons:
+        return
+    for path in scope.paths:
         if reason := next((reasons[name] for name in path.split("/") if name in reasons), None):
             yield Problem(path, 1, 1, f"Windows cannot check out this path: {reason}", "rename it with `vault mv`")
 

@@ -14,18 +14,20 @@ _LINK_TARGET = re.compile(r"(?<=\[\[)[^\[\]|\n]{1,2000}+(?=[|\]])|(?<=\]\()(?!\w
 
 
 class Substance(NamedTuple):
+    """What tells one version of a page from another. Chapters store digests, so their form must not change."""
+
     digest: str
     citations: tuple[str, ...]  # as they are written
 
 
 def substance(data: bytes) -> Substance:
-    from linkgraph.markdown.properties import HANDLER, InvalidYaml, read_frontmatter
+    from linkgraph.markdown.properties import InvalidYaml, read_frontmatter
 
     text = decode(data)
     try:
-        properties, body = read_frontmatter(text).properties, HANDLER.split(text)[1]
+        properties, _, _, body = read_frontmatter(text)
     except (InvalidYaml, TooComplex):
-        properties, body = {}, text
+        properties, body = {}, text  # frontmatter that cannot be read counts as text
     cited = tuple(item.entry.written for item in possible_citations(Page(properties=properties), Listing(())))
     others = {key: value for key, value in properties.items() if not citation_key(key) and key.lower() != STAMP_KEY}
     said = " ".join([str(len(cited)), *_LINK_TARGET.sub("", f"{others} {body}").split()])

@@ -20,7 +20,7 @@ from linkgraph.rules.scope import Scope
 
 
 def check(scope: Scope) -> Iterator[Problem]:
-    citing = {path: page for path, page in scope.pages.items() if page.properties and declares_sources(page)}
+    citing = {path: page for path, page in scope.pages.items() if declares_sources(page)}
     files = scope.state.sources() if citing else None
     if files is None:
         return

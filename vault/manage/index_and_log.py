@@ -10,10 +10,9 @@ from linkgraph.edit.byte_edits import Edit, apply_edits
 from linkgraph.errors import Refusal
 from linkgraph.links.graph import LinkGraph
 from linkgraph.markdown.line_index import LineIndex
-from linkgraph.markdown.plain_text import plain_text
+from linkgraph.markdown.plain_text import page_title, plain_lines, plain_words
 from linkgraph.markdown.read_page import parse_page
-from linkgraph.page import decode
-from vault.search.document import page_title
+from linkgraph.page import Leaf, Page, decode
 
 _SUMMARY_CHARS = 160
 _KEPT_TITLES = 300  # of compacted entries
@@ -67,7 +66,7 @@ def with_missing_pages(graph: LinkGraph, read: Callable[[str], bytes], listed: C
         end = index.starts[line] - 1
         edits[end] = edits.get(end, "") + "".join(f"\n{mark} {entry}" for entry in entries)
     if sections:
-        edits[len(text)] = edits.get(len(text), "") + "\n" * (not text.endswith("\n")) + sections
+        edits[len(text)] = edits.get(len(text), "") + _missing_line_end(text) + sections
     return apply_edits(data, [Edit(at, at, added) for at, added in edits.items()])
 
 
@@ -84,7 +83,7 @@ def with_entry(data: bytes, commit: str, title: str, paragraphs: Iterable[str]) 
     _require_readable(LOG, data)
     text = decode(data)
     entry = "\n\n".join([f"## [{commit[:7]}] {as_text(title)}", *filter(None, paragraphs)])
-    return apply_edits(data, [Edit(len(text), len(text), "\n" * (not text.endswith("\n")) + f"\n{entry}\n")])
+    return apply_edits(data, [Edit(len(text), len(text), f"{_missing_line_end(text)}\n{entry}\n")])
 
 
 def compacted(data: bytes, kept_in: str) -> bytes:
@@ -119,20 +118,37 @@ def last_logged_commit(graph: LinkGraph) -> str | None:
     return next((entry[1] for entry in entries if entry), None)
 
 
+def _missing_line_end(text: str) -> str:
+    return "" if text.endswith("\n") else "\n"
+
+
 def _summary(graph: LinkGraph, path: str, data: bytes) -> str:
+    """The first sentence of what a page says of itself in its frontmatter, or else of its first prose."""
     page = graph.page(path)
-    headings = {line for _, _, line in page.headings}
-    prose: list[str] = []
-    for line, row in enumerate(decode(data[:20_000]).split("\n")[page.body_line - 1 :], page.body_line):
-        if row.strip() and line not in headings and not row.startswith(("```", "~~~", "|", "![")):
-            prose.append(row)
-        elif prose or row.startswith(("```", "~~~")):
+    declared = [*page.strings("summary"), *page.strings("description")]
+    words = plain_words(declared[0]) if declared else _opening(page, decode(data))
+    said = " ".join(words.split()) or page_title(path, page)
+    if sentence := _SENTENCE.match(said):
+        said = sentence[0]
+    if len(said) > _SUMMARY_CHARS:
+        said = said[:_SUMMARY_CHARS].rpartition(" ")[0] + "…"
+    return as_text(said)
+
+
+def _opening(page: Page, text: str) -> str:
+    """The words of the first prose before any code sample, as far as a blank line or another kind of block."""
+    opening: list[Leaf] = []
+    next_line = 0
+    for leaf in page.leaves:
+        kind, line, last_line, start, *_ = leaf
+        is_prose = kind in ("text", "item", "html") and not text.startswith("![", start)
+        goes_on = is_prose and line == next_line
+        if kind == "fence" or (opening and not goes_on):
             break
-    said = " ".join(
-        plain_text("\n".join([*page.strings("summary"), *page.strings("description")][:1] or prose)).split()
-    )
-    said = sentence[0] if (sentence := _SENTENCE.match(said)) else said or page_title(path, page)
-    return as_text(said if len(said) <= _SUMMARY_CHARS else said[:_SUMMARY_CHARS].rpartition(" ")[0] + "…")
+        if is_prose:
+            opening.append(leaf)
+            next_line = last_line + 1
+    return " ".join(words for _, words in plain_lines(page._replace(leaves=tuple(opening)), text))
 
 
 def _require_readable(path: str, data: bytes) -> None:

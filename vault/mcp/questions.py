@@ -5,13 +5,13 @@ from collections.abc import Sized
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.limits import MAX_PARSED_BYTES
+from linkgraph.markdown.plain_text import page_title
 from linkgraph.page import decode, is_page
 from vault.freshness.coverage import covering
 from vault.freshness.verdict import STATUSES, Status, Verdict
 from vault.mcp import answers
 from vault.mcp.bounds import ASIDE_BYTES, LIST_BYTES, MAX_ITEMS, clip, fitting, fitting_text, sendable
 from vault.mcp.places import find_place, relative_to, section_around, section_line
-from vault.search.document import page_title
 from vault.search.index import SearchIndex
 from vault.search.view import View
 from vault.source.path_list import Listing

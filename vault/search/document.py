@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from linkgraph.markdown.plain_text import plain_text
-from linkgraph.page import Page, scalars
+from linkgraph.markdown.plain_text import page_title, plain_lines, plain_words
+from linkgraph.page import Heading, Page, scalars
 from vault.freshness.stamps import STAMP_KEY
 from vault.search.words import terms
 
@@ -18,38 +18,41 @@ Row = tuple[int, str, int]  # line, plain text, index into `headings` or -1
 
 
 @dataclass(frozen=True)
-class Document:
+class IndexedPage:
+    """What the index holds of one page."""
+
     title: str
     names: list[str]  # the file's name, the title and the aliases
-    headings: list[tuple[int, str, int]]  # as in `Page`
+    headings: list[Heading]
     body_line: int
     rows: list[Row]  # the body, then the properties
     terms: list[str]  # of each row
 
+    def heading_above(self, row: int) -> Heading | None:
+        _, _, number = self.rows[row]
+        return self.headings[number] if number >= 0 else None
+
     def is_property(self, row: int) -> bool:
-        return self.rows[row][0] < self.body_line
+        line, _, _ = self.rows[row]
+        return line < self.body_line
 
     def is_heading(self, row: int) -> bool:
-        line, _, heading = self.rows[row]
-        return heading >= 0 and self.headings[heading][2] == line
+        line, _, _ = self.rows[row]
+        _, _, heading_line = self.heading_above(row) or (0, "", 0)
+        return line == heading_line
 
 
-def page_title(path: str, page: Page) -> str:
-    return " ".join(plain_text((page.title or "")[:_WIDTH]).split()) or _stem(path)
-
-
-def read_document(path: str, page: Page, text: str) -> Document:
+def read_document(path: str, page: Page, text: str) -> IndexedPage:
     title = page_title(path, page)
     names = list(dict.fromkeys([_stem(path), title, *page.strings("aliases"), *page.strings("alias")]))
     starts = [line for _, _, line in page.headings]
-    body = "\n".join(text.split("\n")[page.body_line - 1 :])
-    lines = [*enumerate(plain_text(body).split("\n"), page.body_line), *_property_lines(page)]
+    lines = [*plain_lines(page, text), *_property_lines(page)]
     rows = [
         (line, piece.strip(), bisect_right(starts, line) - 1)
         for line, content in lines
         for piece in _ROW.findall(" ".join(content.split()))
     ]
-    return Document(title, names, list(page.headings), page.body_line, rows, [terms(piece) for _, piece, _ in rows])
+    return IndexedPage(title, names, list(page.headings), page.body_line, rows, [terms(piece) for _, piece, _ in rows])
 
 
 def _property_lines(page: Page) -> Iterator[tuple[int, str]]:
@@ -58,7 +61,7 @@ def _property_lines(page: Page) -> Iterator[tuple[int, str]]:
         if key != STAMP_KEY:
             new = [item for item in dict.fromkeys(scalars(value)) if item not in seen]
             seen.update(new)
-            yield page.property_lines.get(key, 1), ", ".join(map(plain_text, new))
+            yield page.property_lines.get(key, 1), ", ".join(map(plain_words, new))
 
 
 def _stem(path: str) -> str:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from math import inf, log2
 
 from linkgraph.page import Span
-from vault.search.document import Document
+from vault.search.document import IndexedPage
 from vault.search.query import Query, Word
 from vault.search.words import located_terms, terms
 
@@ -14,7 +14,10 @@ _ENOUGH_CHARS = 120  # a shorter row is followed by the next
 
 @dataclass(frozen=True)
 class Passage:
-    """`heading` is as the page writes it, and None above the first. `matches` are spans of `snippet`, in order."""
+    """One result of a search: a page, and the snippet of it to show.
+
+    `heading` is as the page writes it, and None above the first. `matches` are spans of `snippet`, in order.
+    """
 
     path: str
     title: str
@@ -31,17 +34,17 @@ class Passage:
         return [(text, number % 2 == 1) for number, text in enumerate(stretches) if text]
 
 
-def best_passage(path: str, document: Document, query: Query) -> Passage:
+def best_passage(path: str, document: IndexedPage, query: Query) -> Passage:
     if not document.rows:
         return Passage(path, document.title, None, 1, "", (), query.partial)
     row = _best_row(document, query)
-    line, _, heading = document.rows[row]
+    line, _, _ = document.rows[row]
     snippet = _snippet(document, row)
-    written = document.headings[heading][1] if heading >= 0 else None
-    return Passage(path, document.title, written, line, snippet, _matches(snippet, query), query.partial)
+    _, heading, _ = document.heading_above(row) or (0, None, 0)
+    return Passage(path, document.title, heading, line, snippet, _matches(snippet, query), query.partial)
 
 
-def _best_row(document: Document, query: Query) -> int:
+def _best_row(document: IndexedPage, query: Query) -> int:
     rows = [f" {row} " for row in document.terms]
     names = [f" {terms(' '.join(document.names))} "]
     if all(_rows_with(word, names) for word in query.words):
@@ -51,16 +54,23 @@ def _best_row(document: Document, query: Query) -> int:
         found, exact = _rows_with(word, rows), word[0].needle
         rarity = 1 / log2(len(found) + 2)
         for at in found:
-            scores[at] = scores.get(at, 0) + 1 + rarity / 2 + (exact in rows[at]) / 10
+            scores[at] = scores.get(at, 0) + 1 + rarity / 2 + (0.1 if exact in rows[at] else 0)
     phrase = query.phrase.needle
 
     def merit(at: int) -> tuple[float, int]:
-        return scores[at] + (phrase in rows[at]) + (document.is_heading(at) - document.is_property(at)) / 2, -at
+        score = scores[at]
+        if phrase in rows[at]:
+            score += 1
+        if document.is_heading(at):
+            score += 0.5
+        elif document.is_property(at):
+            score -= 0.5
+        return score, -at  # of equals, the first
 
     return max(scores, default=0, key=merit)
 
 
-def _introduction(document: Document) -> int:
+def _introduction(document: IndexedPage) -> int:
     """How many rows stand above the first subheading."""
     end = next((line for level, _, line in document.headings if level > 1), inf)
     outside = (at for at, (line, _, _) in enumerate(document.rows) if not document.body_line <= line < end)
@@ -71,7 +81,7 @@ def _rows_with(word: Word, rows: list[str]) -> set[int]:
     return {at for needle in [form.needle for form in word] for at, row in enumerate(rows) if needle in row}
 
 
-def _snippet(document: Document, row: int) -> str:
+def _snippet(document: IndexedPage, row: int) -> str:
     _, snippet, heading = document.rows[row]
     separator = " · " if document.is_heading(row) else " "
     for at in range(row + 1, len(document.rows)):
@@ -91,11 +101,13 @@ def _matches(snippet: str, query: Query) -> tuple[Span, ...]:
             if term.startswith(form.terms[0]):
                 run = located[at : at + length]
                 if f" {' '.join(term for term, _, _ in run)} ".startswith(needle):
-                    spans.append((start, run[-1][2]))
+                    _, _, end = run[-1]
+                    spans.append((start, end))
     merged: list[Span] = []
     for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        last_start, last_end = merged[-1] if merged else (-1, -1)
+        if start <= last_end:
+            merged[-1] = last_start, max(end, last_end)
         else:
             merged.append((start, end))
     return tuple(merged)

@@ -26,12 +26,14 @@ class Phrase:
 
     @property
     def expression(self) -> str:
-        return f'"{" ".join(self.terms)}"' + "*" * self.prefix
+        quoted = f'"{" ".join(self.terms)}"'
+        return f"{quoted}*" if self.prefix else quoted
 
     @property
     def needle(self) -> str:
         """What to look for in terms that have a space before and after each."""
-        return f" {' '.join(self.terms)}" + " " * (not self.prefix)
+        spaced = f" {' '.join(self.terms)}"
+        return spaced if self.prefix else f"{spaced} "
 
 
 Word = tuple[Phrase, ...]  # the forms of one word, as it was typed first; any of them will do
@@ -39,6 +41,8 @@ Word = tuple[Phrase, ...]  # the forms of one word, as it was typed first; any o
 
 @dataclass(frozen=True)
 class Query:
+    """What to look for in the index, and how to rank what is found."""
+
     words: tuple[Word, ...]
     phrase: Phrase  # all of the words, in order
     name: str  # `bare`, to compare with a page's names
@@ -49,15 +53,17 @@ class Query:
 
 
 def parse_query(text: str, *, partial: bool = False) -> Query:
-    """With `partial`, text with no spaces counts as the pairs of characters in it, since its words are not known."""
+    """The words in what was typed. With `partial`, unspaced text, whose words are not known, is pairs of letters."""
     text = text[:MAX_QUERY_CHARS]
     quoted = [(Phrase(tuple(found)),) for inside in _QUOTED.findall(text) if (found := terms(inside).split())]
     found_words = list(query_words(_QUOTED.sub(" ", _QUESTION.sub(r"\1", text))))
     words: list[Word] = []
     for number, (parts, unspaced) in enumerate(found_words, 1):
         last = number == len(found_words)  # it may be half typed
-        if unspaced:
-            words += [(Phrase(run),) for run in (pairwise(parts) if partial and parts[1:] else [tuple(parts)])]
+        if unspaced and partial and len(parts) > 1:
+            words += [(Phrase(pair),) for pair in pairwise(parts)]
+        elif unspaced:
+            words.append((Phrase(tuple(parts)),))
         elif last or not _FILLER.fullmatch(parts[0]):
             words.append(_forms(parts, last))
     typed = terms(text).split()

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from vault.search.document import Document
+from vault.search.document import IndexedPage
 from vault.search.query import Query
 from vault.search.words import bare, terms
 from vault.version import __version__
 
-_FORMAT = 1
+_FORMAT = 2
 _VERSION = zlib.crc32(f"{_FORMAT} {__version__}".encode()) >> 1
 _WAIT_SECONDS = 30  # for another process that is building the index
 
@@ -29,14 +29,15 @@ _RANKED = """
 
 
 def connect(file: Path | None) -> sqlite3.Connection:
-    """Raises `sqlite3.DatabaseError` for a file that is not an index of this version."""
+    """Open an index, or make one. Raises `sqlite3.DatabaseError` for a file that is no index of this version."""
     database = sqlite3.connect(file or ":memory:", _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         if _version(database) == 0:
             with database:
                 database.execute("BEGIN IMMEDIATE")
-                for statement in _SCHEMA if _version(database) == 0 else ():
-                    database.execute(statement)
+                if _version(database) == 0:  # another process may have made the tables meanwhile
+                    for statement in _SCHEMA:
+                        database.execute(statement)
         if _version(database) != _VERSION:
             raise sqlite3.DatabaseError("the index has another version")
     except sqlite3.Error:
@@ -61,7 +62,7 @@ def remove(database: sqlite3.Connection, path: str) -> None:
         database.execute(f"DELETE FROM {table} WHERE rowid = ?", row)
 
 
-def add(database: sqlite3.Connection, path: str, content_id: str, document: Document) -> None:
+def add(database: sqlite3.Connection, path: str, content_id: str, document: IndexedPage) -> None:
     bare_names = f" {' '.join(map(bare, document.names))} "
     row = database.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?)", [_pack_path(path), content_id, bare_names])
     packed = zlib.compress(json.dumps(vars(document)).encode(), 1)
@@ -77,7 +78,7 @@ def add(database: sqlite3.Connection, path: str, content_id: str, document: Docu
     )
 
 
-def ranked(database: sqlite3.Connection, query: Query, limit: int) -> Iterator[tuple[str, Document]]:
+def ranked(database: sqlite3.Connection, query: Query, limit: int) -> Iterator[tuple[str, IndexedPage]]:
     """Pages with the words in a name, then those with them in a heading, then the rest."""
     anywhere = query.expression("OR" if query.partial else "AND")
     if len(query.phrase.terms) > 1:
@@ -91,7 +92,7 @@ def ranked(database: sqlite3.Connection, query: Query, limit: int) -> Iterator[t
             found.update(database.execute(_RANKED, [expression, f" {query.name} ", limit]))
     for row, path in islice(found.items(), limit):
         (packed,) = database.execute("SELECT packed FROM documents WHERE id = ?", [row]).fetchone()
-        yield _unpack_path(path), Document(**json.loads(zlib.decompress(packed)))
+        yield _unpack_path(path), IndexedPage(**json.loads(zlib.decompress(packed)))
 
 
 # A file's name need not be Unicode, which SQLite's text must be.
