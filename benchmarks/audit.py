@@ -12,16 +12,15 @@ from pathlib import Path
 
 from benchmarks.timing import VAULT, Contender, race
 from vault.freshness.coverage import cited_files
-from vault.source.path_list import Listing
-from vault.workspace.folder_scan import folder_snapshot
 from vault.workspace.location import location_at
-from vault.workspace.page_cache import PageCache
+from vault.workspace.workspace import Workspace
 
 
 def main(folder: Path) -> None:
     location = location_at(folder)
     repository = location.require_repository()
-    cited = cited_files(PageCache().graph(folder_snapshot(location.root)), Listing(repository.index_entries()))
+    workspace = Workspace(location)
+    cited = cited_files(workspace.graph, workspace.require_source().listing)
     script = "\n".join(
         f"git diff $(git log -1 --format=%H -- {shlex.quote(location.prefix + page)}) HEAD -- {shlex.join(files)}"
         for page, files in cited.items()

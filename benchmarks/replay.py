@@ -12,15 +12,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.timing import git
 from vault.freshness.coverage import cited_files
 from vault.freshness.judge import Judge
-from vault.freshness.memo import Memo
-from vault.git.repository import fields
-from vault.source.path_list import Listing
-from vault.source.tree import source_tree
+from vault.git.file_lists import at_commit
+from vault.workspace.caches import Caches
 from vault.workspace.location import Location, location_at
-from vault.workspace.page_cache import PageCache
-from vault.workspace.snapshot import commit_snapshot
+from vault.workspace.workspace import Workspace
 
 COMMITS = 100
 
@@ -33,19 +31,17 @@ class Counts(NamedTuple):
 
 
 def replay(location: Location) -> Iterator[Counts]:
-    repository, prefix = location.require_repository(), location.prefix
-    cache, memo = PageCache(), Memo()
-    for line in repository.run("rev-list", "--no-merges", "--parents", "HEAD").decode().splitlines():
+    vault, prefix = Workspace(location, caches=Caches(None)), location.prefix
+    for line in git(location.root, "rev-list", "--no-merges", "--parents", "HEAD").splitlines():
         commit, _, parent = line.partition(" ")
         if not parent:
             continue
-        changed = set(fields(repository.run("diff", "--name-only", "-z", "--no-renames", parent, commit)))
+        changed = set(git(location.root, "diff", "--name-only", "-z", "--no-renames", parent, commit).split("\0")[:-1])
         code = {path for path in changed if not path.startswith(prefix)}
-        snapshot = commit_snapshot(location, parent)
-        graph = cache.graph(snapshot)
-        cited = cited_files(graph, Listing(repository.tree_entries(parent))) if code else {}
+        before = vault.at(at_commit(parent))
+        cited = cited_files(before.graph, before.source.listing) if code and before.source else {}
         if overlap := [page for page, files in cited.items() if not code.isdisjoint(files)]:
-            judge = Judge(location, snapshot, graph, source_tree(repository, commit), head=None, memo=memo)
+            judge = Judge(before.against(at_commit(commit)))
             flagged = {page for page, verdict in judge.verdicts(overlap, since=parent).items() if verdict.drifted}
             edited = {page for page in overlap if prefix + page in changed}
             yield Counts(len(overlap), len(flagged), len(edited), len(edited & flagged))

@@ -5,18 +5,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from linkgraph.errors import GroundvaultError
-from linkgraph.links.graph import LinkGraph
 from linkgraph.rules.rule import Finding
 from sync.plan import Flags
-from vault.freshness.judge import worktree_judge
+from vault.freshness.judge import judge_pages
 from vault.freshness.verdict import Verdict
-from vault.lint.all_rules import ALL_RULES
-from vault.lint.linter import lint_staged, lint_worktree
+from vault.git.file_lists import INDEX, WORK_TREE, Version
+from vault.lint.linter import lint
 from vault.publish.remotes import choose_remote
 from vault.publish.syncing import Synced, sync_vault
-from vault.workspace.folder_scan import worktree_snapshot
 from vault.workspace.location import locate
-from vault.workspace.page_cache import load_graph
+from vault.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -43,12 +41,10 @@ class Vault:
         self.root = self._location.root
 
     def lint(self, *, staged: bool = False, since: str | None = None) -> list[Finding]:
-        if staged:
-            return lint_staged(self._location, ALL_RULES, source=self._source).findings
-        return lint_worktree(self._location, ALL_RULES, since=since, source=self._source).findings
+        return lint(self._open(INDEX if staged else WORK_TREE), since).findings
 
     def links(self) -> list[Link]:
-        graph = self._graph()
+        graph = self._open().graph
         return [
             Link(source, link.line, link.target, link.anchor, resolved, anchor_ok, link.embed)
             for page in graph.sources
@@ -56,13 +52,13 @@ class Vault:
         ]
 
     def graph(self) -> "nx.DiGraph[str]":
-        return self._graph().network()
+        return self._open().graph.network()
 
     def verdicts(self) -> dict[str, Verdict]:
-        return worktree_judge(self._location, self._source).verdicts(commits=True)
+        return judge_pages(self._open(), commits=True)
 
     def sync(self, *, remote: str | None = None, finalize: bool = False, dry_run: bool = False) -> Synced:
         return sync_vault(self._location, choose_remote(self._location, remote), Flags(finalize), dry_run=dry_run)
 
-    def _graph(self) -> LinkGraph:
-        return load_graph(self._location, worktree_snapshot(self._location))
+    def _open(self, version: Version = WORK_TREE) -> Workspace:
+        return Workspace(self._location, version, source=self._source)

@@ -1,8 +1,9 @@
 import pytest
 
 from tests.support import Folder, page
-from vault.freshness.judge import worktree_judge
+from vault.freshness.judge import Judge
 from vault.workspace.location import locate
+from vault.workspace.workspace import Workspace
 
 CODE = '''\
 LIMIT = 3
@@ -40,7 +41,7 @@ class Shop(Folder):
         return self.commit({path: self.read(path).replace(old, new)}, f"Edit {path}")
 
     def verdict(self, path="p.md", **options):
-        return worktree_judge(locate(self.path)).verdicts([path], **options)[path]
+        return Judge(Workspace(locate(self.path))).verdicts([path], **options)[path]
 
     @property
     def status(self):

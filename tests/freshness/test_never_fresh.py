@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from tests.support import Folder, page
 from vault.freshness.ground import stamped
-from vault.freshness.judge import worktree_judge
+from vault.freshness.judge import Judge
 from vault.lint.fixes import fix_vault
 from vault.workspace.location import location_at
+from vault.workspace.workspace import Workspace
 
 ACTIONS = st.sampled_from(
     ["edit", "edit", "shift", "rename", "revert", "rewrite", "ground", "fix", "merge", "squash", "shallow"]
@@ -61,9 +62,9 @@ class History:
         elif action in ("rewrite", "ground"):
             self.write_page(unit)
             if action == "ground":
-                repo.write({f"wiki/{unit}.md": stamped(worktree_judge(location), f"{unit}.md")})
+                repo.write({f"wiki/{unit}.md": stamped(Judge(Workspace(location)), f"{unit}.md")})
         elif action == "fix":
-            list(fix_vault(location, lambda path: True, None, None))
+            list(fix_vault(Workspace(location), lambda path: True, None))
         elif action == "shallow":
             self.repo = Folder(repo.path.with_name(str(next(self.serial))))
             repo.git("clone", "-q", f"--depth={unit + 1}", f"file://{repo.path}", self.repo.path)
@@ -82,7 +83,7 @@ class History:
         repo.git("branch", "-qD", name)
 
     def check(self):
-        verdicts = worktree_judge(location_at(self.repo.path / "wiki")).verdicts()
+        verdicts = Judge(Workspace(location_at(self.repo.path / "wiki"))).verdicts()
         for unit, value in self.values.items():
             status = verdicts[f"{unit}.md"].status
             assert status != "fresh" or value == self.baselines[unit]

@@ -9,13 +9,12 @@ from hypothesis import strategies as st
 
 from linkgraph.findings import introduced
 from tests.support import Folder
+from vault.git.file_lists import INDEX
 from vault.lint import linter
-from vault.lint.all_rules import ALL_RULES
-from vault.lint.renames import find_renames
-from vault.lint.versions import index_version
 from vault.workspace import folder_scan
-from vault.workspace.config import load_config
+from vault.workspace.caches import Caches
 from vault.workspace.location import location_at
+from vault.workspace.workspace import Workspace
 
 NAMES = st.sampled_from(["index.md", "a.md", "b.md", "x/a.md", "x/c.md", "y/c.md", "B.md", "p.png"])
 LINES = st.sampled_from(
@@ -53,9 +52,7 @@ def test_cache_never_changes_an_answer(steps, trusting):
                 vault.write({name: value})
             elif file.exists():
                 damage(action, file, value, vault.path)
-            assert linter.lint_worktree(location, ALL_RULES) == linter.lint_worktree(
-                location, ALL_RULES, use_cache=False
-            )
+            assert linter.lint(Workspace(location)) == linter.lint(Workspace(location, caches=Caches(None)))
 
 
 def damage(action, file, value, root):
@@ -81,13 +78,14 @@ def test_hook_finds_what_linting_both_versions_whole_would(files, changes, confi
         repo.commit({".vault.toml": config, **files})
         repo.write({path: text for path, text in changes.items() if text is not None or path in files}).git("add", "-A")
         location = location_at(repo.path)
-        checker, now, head = (
-            linter.Linter(location, ALL_RULES, load_config(location)),
-            index_version(location),
-            linter.head_version(location),
+        now = Workspace(location, INDEX)
+        head = linter.head_of(now)
+        checker = linter.Linter(now)
+        after = checker.findings(checker.whole_scope(lambda: head))
+        before = checker.findings(linter.Linter(head).whole_scope(lambda: None))
+        assert linter.lint(Workspace(location, INDEX)).findings == introduced(
+            after, before, linter.renamed_files(head, now)
         )
-        whole = checker.whole(now, lambda: head).findings, checker.whole(head, lambda: None).findings
-        assert linter.lint_staged(location, ALL_RULES).findings == introduced(*whole, find_renames(location, head, now))
 
 
 @pytest.mark.parametrize(

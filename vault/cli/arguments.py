@@ -7,7 +7,10 @@ from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.resolve import Resolver
-from vault.workspace.location import Location
+from vault.git.file_lists import INDEX, WORK_TREE
+from vault.workspace.caches import Caches
+from vault.workspace.location import Location, locate
+from vault.workspace.workspace import Workspace
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -25,6 +28,18 @@ def given_path(args: Namespace, text: str) -> Path:
 
 def given_source(args: Namespace) -> Path | None:
     return given_path(args, args.source) if args.source else None
+
+
+def open_workspace(args: Namespace) -> Workspace:
+    """The vault that the command is about, as its options `--source`, `--staged` and `--no-cache` have it."""
+    given = vars(args)
+    return Workspace(
+        locate(args.directory),
+        INDEX if given.get("staged") else WORK_TREE,
+        source=given_source(args) if "source" in given else None,
+        source_version=INDEX if given.get("staged") and given["command"] != "lint" else None,
+        caches=Caches(None) if given.get("no_cache") else None,
+    )
 
 
 def vault_paths(args: Namespace, location: Location, text: str) -> list[str]:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from vault.freshness.coverage import is_code, uncovered
 from vault.freshness.judge import Judge
 from vault.freshness.verdict import STATUSES, Status, Verdict
-from vault.git import history
-from vault.workspace.config import load_config
 from vault.workspace.path_patterns import gitignore_matcher
+from vault.workspace.workspace import Workspace
 
 LISTED = 10
 RECENT_COMMITS = 300
@@ -27,15 +26,14 @@ class Audit(NamedTuple):
         return sum(self.counts.values()) - self.counts["uncited"]
 
 
-def audit(judge: Judge) -> Audit:
-    code, config = judge.require_code(), load_config(judge.location)
-    ignored, excluded = config.ignored(), gitignore_matcher(config.source_exclude)
-    head = code.tree.commit
-    churn = judge.memo(("churn", head), lambda: history.churn(code.repository, head, RECENT_COMMITS) if head else {})
+def audit(workspace: Workspace) -> Audit:
+    judge, config = Judge(workspace), workspace.config
+    source, ignored, excluded = judge.source, config.ignored(), gitignore_matcher(config.source_exclude)
+    churn = source.history.churn(RECENT_COMMITS)
     verdicts = judge.verdicts([path for path in judge.graph.pages if not ignored(path)]).values()
     counts = Counter(verdict.status for verdict in verdicts)
-    files = [path for path in code.matches(".") if is_code(path) and not excluded(path)]
-    missed = uncovered(judge.graph, code.listing, files)
+    files = [path for path in source.matches(".") if is_code(path) and not excluded(path)]
+    missed = uncovered(judge.graph, source.listing, files)
     return Audit(
         {status: counts[status] for status in STATUSES},
         sum(verdict.inferred and verdict.commit is not None for verdict in verdicts),

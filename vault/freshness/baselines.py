@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from vault.claims.citations import Citation
-from vault.freshness.page_history import Origins, Version
+from vault.freshness.page_history import PageHistory, PageVersion
 from vault.freshness.stamps import Stamp
-from vault.source.source import Code
+from vault.source.citations import Citation
+from vault.source.source import Source
 from vault.workspace.source_link import subject_commit
 
 
@@ -29,9 +29,9 @@ _NOT_STAMPED = "the page's stamp does not cover this citation"
 class Baselines:
     """`inside` says that the vault's commits are the source's. `fallback` stands in where there is no baseline."""
 
-    def __init__(self, code: Code, origins: Origins, inside: bool, fallback: str | None = None) -> None:
-        self._code = code
-        self._origins = origins
+    def __init__(self, source: Source, history: PageHistory, inside: bool, fallback: str | None = None) -> None:
+        self._source = source
+        self._history = history
         self._inside = inside
         self._fallback = fallback
 
@@ -43,34 +43,38 @@ class Baselines:
         return self._stamped(page, citation, stamp)
 
     def at(self, commit: str, citation: Citation) -> Baseline:
-        code = self._code
-        files = code.then(commit, citation.path)
+        source = self._source
+        files = source.then(commit, citation.path)
         if not files:  # the citation may have followed a rename since
-            olds = (code.predecessor(path, commit) for path in code.matches(citation.path))
-            files = {old: code.then(commit, old)[old] for old in olds if old}
+            olds = (source.predecessor(path, commit) for path in source.matches(citation.path))
+            files = {old: source.then(commit, old)[old] for old in olds if old}
         return Baseline(files, commit)
 
     def _stamped(self, page: str, citation: Citation, stamp: Stamp) -> Baseline:
-        code, path, stamped = self._code, citation.path, stamp.ids[citation.text]
+        source, path, stamped = self._source, citation.path, stamp.ids[citation.text]
         hint = stamp.commit
-        if code.content_id(path) == stamped:
-            return Baseline(code.now(path), hint, stamp.inferred)
-        hint = hint and code.commit_id(hint)
+        if source.content_id(path) == stamped:
+            return Baseline(source.now(path), hint, stamp.inferred)
+        hint = hint and source.commit_id(hint)
         # Code and page often go in one commit, which the stamp could not name.
-        later = [version.commit.id for version in reversed(self._origins.versions(page))] if self._inside else []
+        later = [version.commit.id for version in reversed(self._history.versions(page))] if self._inside else []
         for commit in filter(None, [hint, *later]):
-            if code.memo(("id", commit, path), lambda: code.content_id(path, commit)) == stamped:  # noqa: B023
-                return Baseline(code.then(commit, path), commit, stamp.inferred)
-        files = code.stored(stamped, path)
-        if files is None and (renamed := code.successor(path, stamped, None)) and code.now(renamed)[renamed] == stamped:
+            if source.content_id(path, commit) == stamped:
+                return Baseline(source.then(commit, path), commit, stamp.inferred)
+        files = source.stored(stamped, path)
+        if (
+            files is None
+            and (renamed := source.successor(path, stamped, None))
+            and source.now(renamed)[renamed] == stamped
+        ):
             files = {path: stamped}
         return Baseline(files, hint, stamp.inferred, differs=files is None)
 
     def _inferred(self, page: str, citation: Citation) -> Baseline:
-        versions = self._origins.versions(page)
+        versions = self._history.versions(page)
         if not versions:
             return self._none(citation, _NO_COMMIT)
-        version: Version | None = versions[0]
+        version: PageVersion | None = versions[0]
         if citation.ranges and self._inside:
             # Line numbers mean something only in the code that they were written for.
             version = None
@@ -79,11 +83,11 @@ class Baselines:
                     break
                 version = newer
         if version is None:
-            return Baseline(self._code.now(citation.path), self._code.tree.commit)
+            return Baseline(self._source.now(citation.path), self._source.commit)
         if version.cut_off:
             return self._none(citation, _CUT_OFF)
         named = subject_commit(version.commit.subject)
-        commit = version.commit.id if self._inside else named and self._code.commit_id(named)
+        commit = version.commit.id if self._inside else named and self._source.commit_id(named)
         return self.at(commit, citation) if commit else self._none(citation, _NO_SOURCE_COMMIT)
 
     def _none(self, citation: Citation, reason: str) -> Baseline:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from linkgraph.conventions import declares_sources
 from linkgraph.links.graph import LinkGraph
-from vault.claims.citations import Citation, page_citations
+from vault.source.citations import Citation, page_citations
 from vault.source.grammars import grammar_of, suffix_of
-from vault.source.path_list import Listing
+from vault.source.listing import Listing
 
 _OTHER_CODE = (
     "clj cljs dart elm erl ex exs fs groovy hs jl kt kts lua m ml mm nim php pl r scala sh sql svelte swift vue zig"

@@ -3,29 +3,29 @@
 from collections.abc import Mapping
 
 from vault.freshness.judge import Judge
+from vault.freshness.page_history import PageHistory
 from vault.freshness.verdict import DRIFTED, Evidence, Verdict
-from vault.source.tree import source_tree
-from vault.workspace.page_cache import load_graph
-from vault.workspace.snapshot import commit_snapshot
+from vault.git.file_lists import at_commit
+from vault.workspace.workspace import Workspace
 
 
-def introduced_drift(judge: Judge, verdicts: Mapping[str, Verdict], fork: str) -> dict[str, list[Evidence]]:
+def introduced_drift(workspace: Workspace, verdicts: Mapping[str, Verdict], fork: str) -> dict[str, list[Evidence]]:
     """The evidence that did not stand at the source commit `fork`, on each page that says what it said there."""
-    assert judge.code
-    location, drifted = judge.location, [path for path, verdict in verdicts.items() if verdict.drifted]
+    drifted = [path for path, verdict in verdicts.items() if verdict.drifted]
     if not drifted:
         return {}
-    snapshot = commit_snapshot(location, fork) if judge.inside else judge.snapshot
-    graph = load_graph(location, snapshot) if judge.inside else judge.graph
-    tree, head = source_tree(judge.code.repository, fork), fork if judge.inside else "HEAD"
-    before = Judge(location, snapshot, graph, tree, head=head, fallback=fork, memo=judge.memo)
-    gone = {before.origins.substance(path).digest: path for path in graph.pages if path not in judge.snapshot.files}
+    then = workspace.at(at_commit(fork)) if workspace.inside_source else workspace
+    before, history = Judge(then.against(at_commit(fork)), fork), PageHistory(workspace)
+    snapshot = then.snapshot
+    gone = {
+        before.history.substance(path).digest: path for path in then.graph.pages if path not in workspace.snapshot.files
+    }
     names = {}
     for path in drifted:
-        digest = judge.origins.substance(path).digest
+        digest = history.substance(path).digest
         if path not in snapshot.files:
             names[path] = gone.get(digest)
-        elif before.origins.substance(path).digest == digest:
+        elif before.history.substance(path).digest == digest:
             names[path] = path
     earlier = before.verdicts(set(filter(None, names.values())))
     found = {path: _new_evidence(verdicts[path], earlier[old]) for path, old in names.items() if old}

@@ -2,71 +2,49 @@
 
 from collections.abc import Collection
 from functools import cache
-from pathlib import Path
 
 from linkgraph.conventions import DOCS, declares_sources, is_topic
-from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.links.graph import LinkGraph
-from linkgraph.page import Page, decode, is_page
-from vault.claims.citations import Citation, page_citations, possible_citations
+from linkgraph.page import Page, is_page
 from vault.claims.mentions import Mention, find_mentions
 from vault.freshness.baselines import Baseline, Baselines
-from vault.freshness.examine import Examined, Pair, Speaker, examine
-from vault.freshness.memo import Memo
+from vault.freshness.examine import Examined, FileVersions, PageMentions, examine
 from vault.freshness.narrowing import Change
-from vault.freshness.page_history import Origins
+from vault.freshness.page_history import UNCOMMITTED, PageHistory
 from vault.freshness.stamps import read_stamp
 from vault.freshness.verdict import STATUSES, Cited, Evidence, Verdict, worst
-from vault.git.repository import Repository
-from vault.source.path_list import Listing
-from vault.source.source import Code
-from vault.source.tree import SourceTree, source_tree
-from vault.workspace.folder_scan import worktree_snapshot
-from vault.workspace.location import Location
-from vault.workspace.page_cache import load_graph
-from vault.workspace.snapshot import Snapshot
-from vault.workspace.source_link import find_source, require_source
+from vault.source.citations import Citation, possible_citations
+from vault.source.listing import Listing
+from vault.workspace.workspace import Workspace
 
 Case = tuple[Citation, Baseline, Examined]
 
 
-def source_of(location: Location, graph: LinkGraph, given: Path | None = None) -> Repository | None:
-    """The code that the vault describes. A vault at the top of a repository may cite that repository's own files."""
-    source = find_source(location, given)
-    if source or location.repository is None:
-        return source
-    citing = [page for page in map(graph.page, graph.pages) if declares_sources(page)]
-    listing = Listing({path for path in location.repository.index_entries() if not is_page(path)} if citing else ())
-    own = any(listing.matches(item.path) for page in citing for item in page_citations(page, listing))
-    return location.repository if own else None
+def judge_pages(
+    workspace: Workspace, pages: Collection[str] | None = None, *, commits: bool = False
+) -> dict[str, Verdict]:
+    """The verdicts on these pages, or on all. Where no code is known, a page that cites some is `unknown`."""
+    if workspace.source:
+        return Judge(workspace).verdicts(pages, commits=commits)
+    history = PageHistory(workspace)
+    return {
+        path: _without_source(workspace.graph, history, path)
+        for path in (workspace.graph.pages if pages is None else pages)
+    }
 
 
 class Judge:
-    """Judges a snapshot of a vault against one version of its code, or against none.
+    """Judges the pages of a workspace against its code.
 
-    `head` is the vault's commit that the snapshot is or stems from. `fallback` is a source commit to use as the
-    baseline where a page has none.
+    `fallback` is a source commit to use as the baseline where a page has none.
     """
 
-    def __init__(
-        self,
-        location: Location,
-        snapshot: Snapshot,
-        graph: LinkGraph,
-        tree: SourceTree | None,
-        *,
-        head: str | None = "HEAD",
-        fallback: str | None = None,
-        memo: Memo | None = None,
-    ) -> None:
-        self.location, self.snapshot, self.graph = location, snapshot, graph
-        self.fallback = fallback
-        self.memo = memo or Memo(location)
-        vault = location.repository
-        self.inside = bool(tree and vault and tree.repository.common_dir == vault.common_dir)
-        self.origins = Origins(location, snapshot, vault.commit_id(head) if vault and head else None, self.memo)
-        self.code = Code(tree, location.prefix if self.inside else "", self.memo) if tree else None
-        self.baselines = Baselines(self.code, self.origins, self.inside, fallback) if self.code else None
+    def __init__(self, workspace: Workspace, fallback: str | None = None) -> None:
+        self.workspace = workspace
+        self.graph = workspace.graph
+        self.source = workspace.require_source()
+        self.history = PageHistory(workspace)
+        self.baselines = Baselines(self.source, self.history, workspace.inside_source, fallback)
 
     def verdicts(
         self,
@@ -79,47 +57,40 @@ class Judge:
         """`since` is a source commit to use as every page's baseline. `commits` and `diff` add to the evidence."""
         cases = {path: self.cases(path, since) for path in (self.graph.pages if pages is None else pages)}
         names = {mention.name for found in cases.values() for *_, seen in found for _, mention in seen.missed}
-        gone = {name for name, files in self.code.holders(names).items() if not files} if self.code and names else set()
+        gone = (
+            {name for name, files in self.source.holders(names).items() if not files}
+            if self.source and names
+            else set()
+        )
         verdicts = {path: self._verdict(path, found, gone, commits, diff) for path, found in cases.items()}
-        self.memo.save()
+        self.workspace.caches.save()
         return verdicts
 
     def cases(self, path: str, since: str | None = None) -> list[Case]:
         page = self.graph.page(path)
-        if self.code is None or self.baselines is None or not declares_sources(page):
+        if not declares_sources(page):
             return []
-        stamp, speaker = read_stamp(page), Speaker(self.snapshot.files[path], cache(lambda: self._mentions(path)))
+        stamp, speaker = (
+            read_stamp(page),
+            PageMentions(self.workspace.snapshot.files[path], cache(lambda: self._mentions(path))),
+        )
         cases = []
-        for citation in possible_citations(page, self.code.listing):
+        for citation in possible_citations(page, self.source.listing):
             baseline = self.baselines.at(since, citation) if since else self.baselines.of(path, citation, stamp)
-            if not citation.entry.doubtful or baseline.files or baseline.differs or self.code.matches(citation.path):
-                cases.append((citation, baseline, examine(self.code, speaker, citation, baseline)))
+            if not citation.entry.doubtful or baseline.files or baseline.differs or self.source.matches(citation.path):
+                cases.append((citation, baseline, examine(self.source, speaker, citation, baseline)))
         return cases
 
-    def require_code(self) -> Code:
-        if self.code is None:
-            require_source(self.location)
-        assert self.code
-        return self.code
-
-    def linked_pages(self, path: str) -> dict[str, int]:
-        """For a chapter: the pages that it is compiled from, each with the line of its first link."""
-        edges = reversed(self.graph.links(path)) if path.startswith(DOCS) else ()
-        return {to: link.line for _, link, to, _ in edges if to and is_page(to) and is_topic(to)}
-
     def _mentions(self, path: str) -> list[Mention]:
-        def find() -> list[tuple[object, ...]]:
-            text = decode(self.snapshot.read(path, MAX_PARSED_BYTES))
-            return list(map(tuple, find_mentions(text, self.graph.page(path).body_line)))
-
-        return list(map(Mention._make, self.memo(("mentions", self.snapshot.files[path]), find)))
+        key = "mentions", self.workspace.snapshot.files[path]
+        return self.source.cache.remember(
+            key, lambda: find_mentions(self.workspace.text(path), self.graph.page(path).body_line)
+        )
 
     def _verdict(self, path: str, cases: list[Case], gone: set[str], commits: bool, diff: bool) -> Verdict:
         page = self.graph.page(path)
-        if self.code is None:
-            return self._without_code(path, page)
         cited = []
-        found: dict[str, tuple[Evidence, str | None, Pair, Change]] = {}
+        found: dict[str, tuple[Evidence, str | None, FileVersions, Change]] = {}
         for citation, baseline, seen in cases:
             changes = _with_lost_names(seen, gone)
             moved = seen.now.text if seen.now != citation else None
@@ -133,53 +104,43 @@ class Judge:
         if commits or diff:
             from vault.freshness.details import with_details
 
-            evidence = with_details(self.code, ordered, diff)
-        evidence = sorted([*evidence, *self._rewritten_after(path)], key=lambda item: STATUSES.index(item.status))
+            evidence = with_details(self.source, ordered, diff)
+        evidence = sorted(
+            [*evidence, *_rewritten_after(self.graph, self.history, path)], key=lambda item: STATUSES.index(item.status)
+        )
         status = worst(*(item.status for item in cited), *(item.status for item in evidence))
         return Verdict(path, status, tuple(cited), tuple(evidence))
 
-    def _without_code(self, path: str, page: Page) -> Verdict:
-        citations = [item for item in possible_citations(page, Listing(())) if not item.entry.doubtful]
-        cited = tuple(Cited(item.text, item.path, "unknown") for item in citations)
-        evidence = self._rewritten_after(path)
-        evidence += [Evidence("unknown", "no code repository is known", item.text, item.path) for item in citations[:1]]
-        return Verdict(path, worst(*(item.status for item in evidence)), cited, tuple(evidence))
 
-    def _rewritten_after(self, path: str) -> list[Evidence]:
-        linked, page = self.linked_pages(path), self.graph.page(path)
-        if linked and (stamp := read_stamp(page)):
-            newer = [other for other in linked if self.origins.substance(other).digest not in stamp.pages]
-        else:
-            age = self.origins.age(path) if linked else None
-            newer = [other for other in linked if age and (self.origins.age(other) or 0) < age]
-        reason = "was rewritten after this chapter"
-        return [
-            Evidence("touched", f"{other} {reason}", other, other, None, _section(page, linked[other]), linked[other])
-            for other in sorted(newer)
-        ]
+def linked_pages(graph: LinkGraph, path: str) -> dict[str, int]:
+    """For a chapter: the pages that it is compiled from, each with the line of its first link."""
+    edges = reversed(graph.links(path)) if path.startswith(DOCS) else ()
+    return {to: link.line for _, link, to, _ in edges if to and is_page(to) and is_topic(to)}
 
 
-def worktree_judge(location: Location, given: Path | None = None, fork_of: str | None = None) -> Judge:
-    """The vault on disk against the code on disk. Where a page has no baseline, the fork from `fork_of` stands in."""
-    snapshot = worktree_snapshot(location)
-    graph = load_graph(location, snapshot)
-    source = source_of(location, graph, given)
-    fallback = source.fork_point(fork_of) if source and fork_of else None
-    return Judge(location, snapshot, graph, source and source_tree(source), fallback=fallback)
+def _without_source(graph: LinkGraph, history: PageHistory, path: str) -> Verdict:
+    citations = [item for item in possible_citations(graph.page(path), Listing(())) if not item.entry.doubtful]
+    cited = tuple(Cited(item.text, item.path, "unknown") for item in citations)
+    evidence = _rewritten_after(graph, history, path)
+    evidence += [Evidence("unknown", "no code repository is known", item.text, item.path) for item in citations[:1]]
+    return Verdict(path, worst(*(item.status for item in evidence)), cited, tuple(evidence))
 
 
-def judge_pages(
-    location: Location,
-    snapshot: Snapshot,
-    graph: LinkGraph,
-    source: Repository | None,
-    pages: Collection[str] | None = None,
-) -> dict[str, Verdict]:
-    """Against the source's work tree."""
-    return Judge(location, snapshot, graph, source and source_tree(source)).verdicts(pages)
+def _rewritten_after(graph: LinkGraph, history: PageHistory, path: str) -> list[Evidence]:
+    linked, page = linked_pages(graph, path), graph.page(path)
+    if linked and (stamp := read_stamp(page)):
+        newer = [other for other in linked if history.substance(other).digest not in stamp.pages]
+    else:
+        written = history.written(path) if linked else None
+        newer = [other for other in linked if written and (history.written(other) or UNCOMMITTED) > written]
+    reason = "was rewritten after this chapter"
+    return [
+        Evidence("touched", f"{other} {reason}", other, other, None, _section(page, linked[other]), linked[other])
+        for other in sorted(newer)
+    ]
 
 
-def _with_lost_names(seen: Examined, gone: set[str]) -> list[tuple[Pair, Change]]:
+def _with_lost_names(seen: Examined, gone: set[str]) -> list[tuple[FileVersions, Change]]:
     changes = list(seen.changes)
     for pair, mention in seen.missed:
         if mention.name in gone:
@@ -193,7 +154,7 @@ def _with_lost_names(seen: Examined, gone: set[str]) -> list[tuple[Pair, Change]
     return [row for row in changes if not (row[0] in vague and row[1].status == "touched" and not row[1].definition)]
 
 
-def _evidence(page: Page, citation: Citation, pair: Pair, change: Change) -> Evidence:
+def _evidence(page: Page, citation: Citation, pair: FileVersions, change: Change) -> Evidence:
     subject = f"`{change.definition}` in {pair.path}" if change.definition else pair.path
     section = _section(page, change.line) if change.line else None
     reason = f"{subject} {change.predicate}"

@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from vault.claims.citations import Lines
 from vault.claims.mentions import Mention, is_distinctive
 from vault.freshness.verdict import Status
 from vault.source.definitions import Definition
-from vault.source.moved_lines import follow_lines, only_reformatted
+from vault.source.moved_lines import LineRange, follow_lines, only_reformatted
 from vault.source.source_file import SourceFile
 from vault.source.syntax_diff import Difference, difference
 
@@ -27,12 +26,14 @@ class Change(NamedTuple):
     predicate: str
     definition: str | None = None
     line: int | None = None  # of the page's mention
-    old: Lines | None = None
-    new: Lines | None = None
+    old: LineRange | None = None
+    new: LineRange | None = None
     word: str | None = None  # picks the diff, where no lines do
 
 
-def compare_ranges(old: SourceFile, new: SourceFile, cited: Sequence[Lines]) -> tuple[list[Change], list[Lines]]:
+def compare_ranges(
+    old: SourceFile, new: SourceFile, cited: Sequence[LineRange]
+) -> tuple[list[Change], list[LineRange]]:
     """What changed, and where each range is now."""
     before, after = old.lines(), new.lines()
     changes, places = [], []
@@ -176,5 +177,5 @@ def _rewritten(old: SourceFile, new: SourceFile) -> bool:
     return old.read().count(b"\n") >= _REWRITABLE_LINES and len(before - new.words()) * 3 > len(before)
 
 
-def _span(definitions: list[Definition]) -> Lines:
+def _span(definitions: list[Definition]) -> LineRange:
     return definitions[0].first_line, definitions[-1].last_line

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from linkgraph.limits import TooComplex
 from linkgraph.page import Page, decode
-from vault.claims.citations import citation_key, possible_citations
 from vault.freshness.stamps import STAMP_KEY
-from vault.source.path_list import Listing
+from vault.source.citations import citation_key, possible_citations
+from vault.source.listing import Listing
 
 _LINK_TARGET = re.compile(r"(?<=\[\[)[^\[\]|\n]{1,2000}+(?=[|\]])|(?<=\]\()(?!\w+://)[^()\n]{1,2000}+(?=\))")
 

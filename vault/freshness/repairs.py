@@ -8,19 +8,16 @@ from linkgraph.errors import Refusal
 from linkgraph.markdown.properties import read_frontmatter
 from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import decode
-from vault.claims.citations import Citation, citation_key, possible_citations
 from vault.freshness.judge import Case, Judge
 from vault.freshness.stamps import Stamp, read_stamp, with_stamp
 from vault.freshness.verdict import Verdict
+from vault.source.citations import Citation, citation_key, possible_citations
 
 _NUMBER = re.compile(r"(?<![C\d])\d+")
 
 
-def repaired(judge: Judge, verdict: Verdict) -> bytes | None:
+def repaired(judge: Judge, verdict: Verdict, data: bytes) -> bytes | None:
     """The page with its citations as they should read now, or None if none has moved. Raises `Refusal`."""
-    if not any(cited.moved_to for cited in verdict.citations):
-        return None
-    assert judge.code
     path, cases = verdict.path, judge.cases(verdict.path)
     # New line numbers move a citation's baseline to now, so they are written only where nothing else is amiss.
     sound = {cited.citation for cited in verdict.citations if cited.status == "fresh"}
@@ -28,12 +25,11 @@ def repaired(judge: Judge, verdict: Verdict) -> bytes | None:
     moves = {old: new for old, new in moves.items() if old != new}
     if not moves:
         return None
-    data = judge.snapshot.read(path)
     try:
         result = apply_edits(data, _edits(decode(data), moves))
     except UnicodeError as error:
         raise Refusal(f"{path} is not UTF-8, so its citations cannot be rewritten", "save it as UTF-8") from error
-    now = {item.text for item in possible_citations(parse_page(path, result), judge.code.listing)}
+    now = {item.text for item in possible_citations(parse_page(path, result), judge.source.listing)}
     if not now >= {moves.get(old, old).text for old, _, _ in cases}:
         old, new = next(iter(moves.items()))
         raise Refusal(f"{path}: {old.text} cannot be rewritten as {new.text}", "change that citation by hand")
@@ -62,20 +58,19 @@ def _respelled(old: Citation, new: Citation) -> str:
 
 def _carried(judge: Judge, path: str, cases: list[Case], moves: dict[Citation, Citation]) -> Stamp | None:
     """The stamp, under the new spellings. A vault in its own repository has no other record of what new lines mean."""
-    code = judge.code
-    assert code
+    source = judge.source
     stamp = read_stamp(judge.graph.page(path))
     if stamp is None:
-        if judge.inside or all(old.ranges == new.ranges for old, new in moves.items()):
+        if judge.workspace.inside_source or all(old.ranges == new.ranges for old, new in moves.items()):
             return None
-        known = {old.text: base.commit and code.content_id(old.path, base.commit) for old, base, _ in cases}
+        known = {old.text: base.commit and source.content_id(old.path, base.commit) for old, base, _ in cases}
         stamp = Stamp(cases[0][1].commit, {text: blob for text, blob in known.items() if blob}, inferred=True)
     renamed = {old.text: new for old, new in moves.items()}
     relined = {old.text for old, new in moves.items() if old.ranges != new.ranges}
     ids = {}
     for text, content_id in stamp.ids.items():
         if text in relined:
-            code.tree.keep([renamed[text].path])
-            content_id = code.content_id(renamed[text].path) or content_id
+            source.tree.keep([renamed[text].path])
+            content_id = source.content_id(renamed[text].path) or content_id
         ids[renamed[text].text if text in renamed else text] = content_id
     return stamp._replace(ids=ids)

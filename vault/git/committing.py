@@ -1,66 +1,91 @@
-"""What is not committed yet, and committing exactly some of it on the user's branch."""
+"""What is not committed yet, and staging or committing exactly some of it."""
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from linkgraph.errors import Refusal
-from vault.git.repository import Entry, GitError, Repository, fields, start_git
+from vault.git.errors import GitError
+from vault.git.file_lists import index_entries
+from vault.git.program import NO_HOOKS, as_fields, ask, fields, run, start
+from vault.git.repository import Entry, Repository
 
 TRAILER = "Committed-by: groundvault"
-_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 _FALLBACK_IDENTITY = {
     f"GIT_{role}_{field}": value
     for role in ("AUTHOR", "COMMITTER")
     for field, value in (("NAME", "groundvault"), ("EMAIL", "groundvault@localhost"))
 }
-_UNDER_WAY = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
+_FILES_OF_OPERATIONS = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
+_REFS_OF_OPERATIONS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}  # no files, under reftable
 # git reports what it cannot look at on standard error, and carries on as if nothing there had changed.
 _UNSEEN = re.compile(r"^warning: could not open directory '(.*)': (.*)$|^(?!warning: )(.+): (Permission denied)$", re.M)
 
 
 class Head(NamedTuple):
+    """The commit that is checked out."""
+
     id: str
     tree: str
     time: int
 
 
 class Uncommitted(NamedTuple):
-    """Paths are below the prefix. `unreadable` gives a reason for each file, or folder with a trailing slash."""
+    """The paths, below a prefix, that may differ between HEAD and the work tree.
+
+    `unreadable` gives a reason for each file, or folder with a trailing slash, that git could not look at.
+    """
 
     paths: list[str]
     unreadable: dict[str, str]
 
 
 def read_head(repository: Repository) -> Head | None:
-    found = (repository.ask("log", "-1", "--no-show-signature", "--format=%H %T %ct", "HEAD", "--") or "").split()
-    return Head(found[0], found[1], int(found[2])) if found else None
+    found = ask(repository.root, "log", "-1", "--format=%H %T %ct", "HEAD", "--")
+    if not found:
+        return None
+    commit, tree, time = found.split()
+    return Head(commit, tree, int(time))
 
 
 def uncommitted(repository: Repository, prefix: str) -> Uncommitted:
-    """The paths that may differ between HEAD and the work tree, but for ignored ones."""
+    """What `git status` shows under `prefix`."""
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-    process = start_git(repository.root, "--no-optional-locks", "status", *options, "--", prefix or ".")
+    process = start(repository.root, "--no-optional-locks", "status", *options, "--", prefix or ".")
     output, complaints = process.communicate()
     if process.returncode:
         raise GitError(f"git status failed in {repository.root}: {complaints.decode(errors='replace').strip()}")
-    unreadable = {
-        (found[1] or found[3]).removeprefix(prefix): f"cannot be read: {found[2] or found[4]}"
-        for found in _UNSEEN.finditer(os.fsdecode(complaints))
-        if (found[1] or found[3]).startswith(prefix)
-    }
+    unreadable = {}
+    for folder, folder_reason, file, file_reason in _UNSEEN.findall(os.fsdecode(complaints)):
+        if (folder or file).startswith(prefix):
+            unreadable[(folder or file).removeprefix(prefix)] = f"cannot be read: {folder_reason or file_reason}"
     return Uncommitted(list(dict.fromkeys(row[3 + len(prefix) :] for row in fields(output))), unreadable)
 
 
 def operation_under_way(repository: Repository) -> str | None:
-    return next((name for file, name in _UNDER_WAY.items() if (repository.git_dir / file).exists()), None)
+    """The name of the merge, rebase or the like that the user has begun and not finished."""
+    for file, name in _FILES_OF_OPERATIONS.items():
+        if (repository.git_dir / file).exists():
+            return name
+    return next((name for ref, name in _REFS_OF_OPERATIONS.items() if repository.commit_id(ref)), None)
+
+
+def has_our_commit(repository: Repository) -> bool:
+    """Whether this tool has ever committed on the current branch."""
+    return bool(ask(repository.root, "log", "-1", "--format=%H", "--fixed-strings", f"--grep={TRAILER}"))
+
+
+def move_tracked(repository: Repository, old: str, new: str) -> None:
+    """Move a file or folder on disk and in the index."""
+    run(repository.root, *NO_HOOKS, "mv", "--", old, new)
+
+
+def stage(repository: Repository, paths: Collection[str]) -> None:
+    """Put these paths in the index as they are on disk, whether they are new, edited or deleted."""
+    if paths:
+        run(repository.root, *NO_HOOKS, "update-index", "--add", "--remove", "-z", "--stdin", input=as_fields(paths))
 
 
 def commit_changes(
@@ -69,28 +94,45 @@ def commit_changes(
     """Commit these very blobs on top of `head`, whatever the files hold by now. Other staged changes stay staged.
 
     No hook runs. git makes the commit, so that the user's identity and signing apply.
+    If that fails, the index is as it was.
     """
-    from vault.git.objects import ObjectStore
+    from vault.git.object_writer import ObjectWriter
 
-    with ObjectStore(repository) as objects:
-        tree = objects.edit_tree(head and head.tree, changes)
-    signing = ["-S"] * (repository.ask("config", "--type=bool", "commit.gpgSign") == "true")
-    command = ("commit-tree", *signing, *(("-p", head.id) if head else ()), "-m", subject, "-m", TRAILER, tree)
+    tree = ObjectWriter(repository).write_tree(head.tree if head else None, changes)
+    commit = _commit_tree(repository, tree, head, subject)
+    staged = index_entries(repository)
     try:
-        commit = repository.run("-c", "user.useConfigOnly=true", *command).decode().strip()
-    except GitError:
-        commit = repository.run(*command, env=_FALLBACK_IDENTITY).decode().strip()
-    absent = Entry("0", "0" * len(commit))
-    ordered = sorted(changes.items(), key=lambda row: row[1] is not None)  # a file may take the place of a folder
-    rows = "".join(f"{' '.join(entry or absent)}\t{path}\0" for path, entry in ordered)
-    try:
-        repository.run(*_NO_HOOKS, "update-index", "-z", "--index-info", input=os.fsencode(rows))
-        repository.run(*_NO_HOOKS, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, head.id if head else "")
+        _set_in_index(repository, changes)
+        run(
+            repository.root,
+            *NO_HOOKS,
+            "update-ref",
+            "-m",
+            f"commit: {subject}",
+            "HEAD",
+            commit,
+            head.id if head else "",
+        )
     except GitError as error:
-        raise Refusal(
-            f"nothing was committed: {error.message}", "let the other git command end, then try again"
-        ) from error
-    made = read_head(repository)
-    if made is None or made.id != commit:
-        raise Refusal("another commit was made at the same moment", "try again")
-    return made
+        with suppress(GitError):
+            _set_in_index(repository, {path: staged.get(path) for path in changes})
+        hint = "let the other git command end, then try again"
+        raise Refusal(f"nothing was committed: {error.message}", hint) from error
+    return Head(commit, tree, int(run(repository.root, "log", "-1", "--format=%ct", commit, "--")))
+
+
+def _commit_tree(repository: Repository, tree: str, head: Head | None, subject: str) -> str:
+    signing = ["-S"] if repository.setting("commit.gpgSign", "bool") == "true" else []
+    parent = ["-p", head.id] if head else []
+    command = ("commit-tree", *signing, *parent, "-m", subject, "-m", TRAILER, tree)
+    try:
+        return run(repository.root, "-c", "user.useConfigOnly=true", *command).decode().strip()
+    except GitError:
+        return run(repository.root, *command, env=_FALLBACK_IDENTITY).decode().strip()
+
+
+def _set_in_index(repository: Repository, changes: Mapping[str, Entry | None]) -> None:
+    absent = Entry("0", "0" * len(repository.blob_id(b"")))
+    removals_first = sorted(changes, key=lambda path: changes[path] is not None)  # a file may replace a folder
+    rows = (f"{' '.join(changes[path] or absent)}\t{path}" for path in removals_first)
+    run(repository.root, *NO_HOOKS, "update-index", "-z", "--index-info", input=as_fields(rows))

@@ -1,28 +1,64 @@
-"""Differences between texts, and merges of them. git makes them: difflib takes seconds over a file of 40,000 lines."""
+"""Differences between texts and between versions, and merges of texts.
+
+git makes them, since difflib takes seconds over a file of 40,000 lines.
+"""
 
 import re
-import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from vault.git.repository import start_git
+from vault.git.file_lists import Version, index_environment
+from vault.git.program import fields, run, start
+from vault.git.repository import Repository
 
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
+_PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
 
 
 class Hunk(NamedTuple):
+    """One stretch of a unified diff, with the lines that it covers on each side."""
+
     old: range
     new: range
     text: str
 
 
+def compare(repository: Repository, old: str, new: Version, *options: str, paths: Sequence[str] = ()) -> bytes:
+    """The output of `git diff` from the commit `old` to a later version. Only this room can give it options."""
+    sides = {"work tree": [old], "index": ["--cached", old], "commit": [old, new.commit]}[new.kind]
+    command = ("--no-optional-locks", "diff", *_PLAIN_DIFF, *options, *sides, "--", *paths)
+    return run(repository.root, *command, env=index_environment(repository))
+
+
+def patch(repository: Repository, old: str, new: Version, paths: Sequence[str] = ()) -> str:
+    """The unified diff from the commit `old` to a later version, with renames shown as renames."""
+    return compare(repository, old, new, "-M", paths=paths).decode(errors="replace")
+
+
+def changed_files(repository: Repository, old: str, new: Version) -> list[str]:
+    """The paths that differ. A renamed file is listed by its new name alone."""
+    return fields(compare(repository, old, new, "--name-only", "-z", "-M"))
+
+
+def added_files(repository: Repository, old: str, new: Version) -> list[str]:
+    """The new files, but for renamed ones."""
+    return fields(compare(repository, old, new, "--name-only", "-z", "-M", "--diff-filter=A"))
+
+
+def removed_files(repository: Repository, old: str, new: Version) -> list[str]:
+    """The paths that are gone, whether they were deleted or renamed."""
+    return fields(compare(repository, old, new, "--name-only", "-z", "--no-renames", "--diff-filter=D"))
+
+
 def hunks(old: bytes, new: bytes) -> list[Hunk]:
-    """Empty for a binary file."""
-    with tempfile.TemporaryDirectory() as folder:
+    """The unified diff of two texts. It is empty for a binary file."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
         Path(folder, "old").write_bytes(old)
         Path(folder, "new").write_bytes(new)
-        output, _ = start_git(Path(folder), "diff", "--no-index", *PLAIN_DIFF, "-U3", "old", "new").communicate()
+        output, _ = start(Path(folder), "diff", "--no-index", *_PLAIN_DIFF, "-U3", "old", "new").communicate()
     text = output.decode(errors="replace")
     heads = list(_HUNK.finditer(text))
     ends = [*(head.start() for head in heads[1:]), len(text)]
@@ -34,13 +70,16 @@ def hunks(old: bytes, new: bytes) -> list[Hunk]:
 
 def merged(base: bytes, ours: bytes, theirs: bytes, *, union: bool = False) -> bytes | None:
     """Both sides' changes, or None if they conflict. With `union`, a conflict keeps the lines of both."""
-    with tempfile.TemporaryDirectory() as folder:
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
         for name, content in (("ours", ours), ("base", base), ("theirs", theirs)):
             Path(folder, name).write_bytes(content)
-        process = start_git(Path(folder), "merge-file", "-p", *["--union"] * union, "ours", "base", "theirs")
+        options = ["--union"] if union else []
+        process = start(Path(folder), "merge-file", "-p", *options, "ours", "base", "theirs")
         output, _ = process.communicate()
     return None if process.returncode else output
 
 
-def _lines(start: str, count: str | None) -> range:
-    return range(int(start), int(start) + int(count or 1))
+def _lines(first: str, count: str | None) -> range:
+    return range(int(first), int(first) + int(count or 1))

@@ -1,17 +1,26 @@
-"""Questions to a repository's history. The `git` program answers them: dulwich is hundreds of times slower here."""
+"""A repository's history, read once and then kept, so that a later command reads only the new commits.
+
+The `git` program walks it: dulwich is hundreds of times slower at that.
+"""
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
-from vault.git.repository import GitError, Repository, fields
-from vault.source.tree import SourceTree
+from vault.git.program import ask, run
+from vault.git.repository import Repository
+from vault.storage.cache import CacheFile
 
-# Whatever the user's config says, a log is plain and complete.
-_LOG = ("log", "-z", "--root", "--no-show-signature", "--no-follow", "--no-color", "--no-abbrev", "--date-order")
-_FORMAT = "--format=%x01%H %cs %s"
-_WORDS_PER_GREP = 500
+_HEADER = "%x01%H %P%x02%ct %cs %s"
+_LOG = ("log", "-z", "--raw", "-c", "--no-renames", "--no-abbrev", "--topo-order", "--reverse", f"--format={_HEADER}")
+_KEPT_TIPS = 100
+
+# A commit's time, its parents, its date, its subject and what it wrote. The time is raised to be later than each
+# parent's, so it orders any two commits in the same way whatever else has been read.
+_Record = tuple[int, tuple[str, ...], str, str, str]
 
 
 class Commit(NamedTuple):
@@ -21,82 +30,177 @@ class Commit(NamedTuple):
 
 
 class Write(NamedTuple):
-    """A commit gave `path` the content `blob`. `before` is the path and blob in each parent that had the file."""
+    """A commit gave `path` the content `blob`, which is empty for a deletion. `before` has each parent's content."""
 
     commit: Commit
     path: str
     blob: str
-    before: tuple[tuple[str, str], ...]
+    before: tuple[str, ...]
 
 
-def writes(repository: Repository, revisions: Sequence[str], folder: str, renames: bool = True) -> list[Write]:
-    """What these commits did under `folder`, children before parents, with edits made in a merge."""
-    options = ("--raw", "-c", "--combined-all-paths", *(("-M", "-l0") if renames else ("--no-renames",)))
-    output = repository.run(*_LOG, _FORMAT, *options, "--end-of-options", *revisions, "--", *filter(None, [folder]))
-    return list(_read_writes(iter(fields(output))))
+class CommitLog:
+    """Every commit of a repository that has been asked about, with the files that it wrote."""
 
+    def __init__(self, repository: Repository, cache: CacheFile) -> None:
+        self.repository = repository
+        self.shallow = repository.shallow_commits()
+        self._cache = cache
+        kept = cache.load()
+        if kept.get("shallow") != self.shallow:  # a deepened clone gives old commits new parents
+            kept = {}
+        self.records: dict[str, _Record] = kept.get("records", {})
+        self.writers: dict[str, str] = kept.get("writers", {})  # for each path, the ids of the commits that wrote it
+        self._tips: list[str] = kept.get("tips", [])
 
-def _read_writes(items: Iterator[str]) -> Iterator[Write]:
-    commit = Commit("", "", "")
-    for item in items:
-        item = item.lstrip("\n")
-        if item.startswith("\x01"):
-            commit = Commit(*item[1:].split(" ", 2))
-        elif item.startswith(":"):
-            parents = item.count(":")
-            *ids, status = item.split()[parents + 1 :]
-            paths = [next(items) for _ in range(parents + 1 if parents > 1 or status[0] in "RC" else 1)]
-            before = tuple((path, blob) for path, blob in zip(paths, ids[:-1], strict=False) if blob.strip("0"))
-            yield Write(commit, paths[-1], ids[-1] if ids[-1].strip("0") else "", before)
+    def history(self, head: str | None) -> "History":
+        """The history of one commit, given by its whole id. Before the first commit there is none."""
+        if head is not None and head not in self.records:
+            self._read(head)
+        return History(self, head)
 
-
-def churn(repository: Repository, head: str, commits: int) -> dict[str, int]:
-    """How many of the last commits changed each file, the most changed first."""
-    options = ("--format=", "--name-only", "--no-renames", "--no-merges", f"--max-count={commits}")
-    return dict(Counter(filter(None, fields(repository.run(*_LOG, *options, head, "--")))).most_common())
-
-
-def renamed_in(repository: Repository, commit: str) -> dict[str, str]:
-    """Old path to new, for one commit against its first parent."""
-    try:
-        return repository.renames(f"{commit}^", commit, "--")
-    except GitError:  # it has no parent here
-        return {}
-
-
-def last_removal(repository: Repository, head: str, path: str) -> str | None:
-    """The last commit that deleted or renamed a file, or a file in a folder."""
-    options = ("-1", "--format=%H", "--no-patch", "--no-renames", "--diff-filter=D")
-    return (repository.ask(*_LOG, *options, head, "--", path) or "").strip("\0\n") or None
-
-
-def words_present(tree: SourceTree, words: Collection[str], outside: str) -> dict[str, set[str]]:
-    """The files that hold each of these whole words, but for those under the folder `outside`."""
-    found: dict[str, set[str]] = {word: set() for word in words}
-    version = tree.diff_args or ("--untracked",)
-    skip = len(f"{tree.commit}:") if version == (tree.commit,) else 0
-    ordered = sorted(words)
-    for start in range(0, len(ordered), _WORDS_PER_GREP):
-        # Each word is an identifier, so it means itself. One alternation is far quicker than many fixed strings.
-        patterns = ("-E", "-e", "|".join(ordered[start : start + _WORDS_PER_GREP]))
-        options = (
-            "--text",
-            "-z",
-            "-o",
-            "-w",
-            "--no-color",
-            "--no-line-number",
-            "--no-column",
-            "--no-recurse-submodules",
+    def _read(self, head: str) -> None:
+        request = "".join(f"{line}\n" for line in (head, *(f"^{tip}" for tip in self._tips))).encode()
+        output = run(self.repository.root, *_LOG, "--ignore-missing", "--stdin", "--", input=request)
+        writers: dict[str, list[str]] = {}
+        for chunk in ("\0" + os.fsdecode(output)).split("\0\x01")[1:]:
+            header, _, writes = chunk.partition("\0")
+            ids, _, about = header.partition("\x02")
+            commit, *parents = ids.split()
+            if commit not in self.records:
+                time, date, subject = about.split(" ", 2)
+                later = max((self.records[parent][0] + 1 for parent in parents if parent in self.records), default=0)
+                writes = writes.strip("\n\0")
+                self.records[commit] = max(int(time or 0), later), tuple(parents), date, subject, writes
+                for path in writes.split("\0")[1::2]:
+                    writers.setdefault(path, []).append(commit)
+        for path, commits in writers.items():
+            self.writers[path] = " ".join([self.writers.get(path, ""), *commits])
+        self._tips = [*self._tips[-_KEPT_TIPS:], head]
+        self._cache.save(
+            {"shallow": self.shallow, "records": self.records, "writers": self.writers, "tips": self._tips}
         )
-        try:
-            output = tree.repository.run("grep", *options, *patterns, *version, env=tree.repository.index_environment())
-        except GitError as error:
-            if not error.message.endswith(": "):  # with nothing found, git fails and says nothing
-                raise
-            continue
-        for row in os.fsdecode(output).split("\n"):
-            path, _, word = row[skip:].rpartition("\0")
-            if word in found and not (outside and path.startswith(outside)):
-                found[word].add(path)
-    return found
+
+
+class History:
+    """The commits that lead to one commit. Lists of them start with the newest."""
+
+    def __init__(self, log: CommitLog, head: str | None) -> None:
+        self.head = head
+        self.shallow = log.shallow
+        self._log = log
+        self._records = log.records
+        self._side_branches: dict[str, tuple[set[str], int]] = {}
+
+    def __contains__(self, commit: object) -> bool:
+        return commit in self._landed
+
+    def commit(self, commit: str) -> Commit:
+        _, _, date, subject, _ = self._records[commit]
+        return Commit(commit, date, subject)
+
+    def parents(self, commit: str) -> tuple[str, ...]:
+        return self._records[commit][1]
+
+    def order(self, commit: str) -> tuple[int, str]:
+        """A key that sorts older commits first, and each parent before its children."""
+        return self._records[commit][0], commit
+
+    def writes(self, path: str) -> list[Write]:
+        """What the commits did to one file. A merge counts only where it differs from all of its parents."""
+        commits = (commit for commit in self._log.writers.get(path, "").split() if commit in self._landed)
+        return [self._write(commit, path) for commit in sorted(commits, key=self.order, reverse=True)]
+
+    def writes_since(self, path: str, base: str) -> list[Write]:
+        """Those of `writes` that the commit `base` does not have."""
+        return [write for write in self.writes(path) if not self.leads_to(write.commit.id, base)]
+
+    def leads_to(self, commit: str, later: str) -> bool:
+        """Whether one of these commits is `later`, or an ancestor of it. `later` may be on any branch."""
+        if later not in self._side_branches:
+            self._side_branches[later] = self._side_branch(later)
+        own, fork = self._side_branches[later]
+        return commit in own or self._landed[commit] <= fork
+
+    def paths(self) -> Iterator[str]:
+        """Every path that any of the commits wrote."""
+        return (
+            path for path, commits in self._log.writers.items() if not self._landed.keys().isdisjoint(commits.split())
+        )
+
+    def written_by(self, commit: str) -> list[Write]:
+        items = self._records[commit][4].split("\0")
+        return [self._parsed(commit, about, path) for about, path in zip(items[0::2], items[1::2], strict=False)]
+
+    def churn(self, commits: int) -> Counter[str]:
+        """How many of the last commits changed each file. Merges do not count."""
+        newest_first = sorted(self._landed, key=self.order, reverse=True)
+        plain = (commit for commit in newest_first if len(self.parents(commit)) < 2)
+        return Counter(write.path for commit in islice(plain, commits) for write in self.written_by(commit))
+
+    @cached_property
+    def _main_line(self) -> dict[str, int]:
+        """The head and its first parents, numbered from the oldest."""
+        line = []
+        commit = self.head
+        while commit in self._records:
+            line.append(commit)
+            commit = next(iter(self.parents(commit)), None)
+        return {commit: number for number, commit in enumerate(reversed(line))}
+
+    @cached_property
+    def _landed(self) -> dict[str, int]:
+        """For each commit, the number of the first on the main line that has it. This spares many walks."""
+        landed: dict[str, int] = {}
+        for tip, number in self._main_line.items():
+            pending = [tip]
+            while pending:
+                commit = pending.pop()
+                if commit not in landed and commit in self._records:
+                    landed[commit] = number
+                    pending += self.parents(commit)
+        return landed
+
+    def _side_branch(self, tip: str) -> tuple[set[str], int]:
+        """The commits between `tip` and the main line, and the number of the latest there that it has."""
+        self._log.history(tip)
+        own: set[str] = set()
+        fork, pending = -1, [tip]
+        while pending:
+            commit = pending.pop()
+            if commit in self._main_line:
+                fork = max(fork, self._main_line[commit])
+            elif commit not in own and commit in self._records:
+                own.add(commit)
+                pending += self.parents(commit)
+        return own, fork
+
+    def _write(self, commit: str, path: str) -> Write:
+        writes = self._records[commit][4] + "\0"
+        end = writes.index(f"\0{path}\0")
+        return self._parsed(commit, writes[writes.rfind("\0", 0, end) + 1 : end], path)
+
+    def _parsed(self, commit: str, about: str, path: str) -> Write:
+        """`about` is git's raw form: a colon for each parent, the modes, the ids and the kind of change."""
+        parents = about.count(":")
+        *before, blob = (found if found.strip("0") else "" for found in about.split()[parents + 1 : -1])
+        return Write(self.commit(commit), path, blob, tuple(filter(None, before)))
+
+
+def commit_message(repository: Repository, commit: str) -> tuple[str, str]:
+    """A commit's subject and body."""
+    subject, _, body = (ask(repository.root, "log", "-1", "--format=%s%n%b", commit, "--") or "").partition("\n")
+    return subject, body.strip()
+
+
+def commits_between(repository: Repository, since: str, head: str, most: int) -> list[Commit]:
+    """The newest commits that `head` has and `since` lacks."""
+    found = ask(repository.root, "log", "--format=%H %cs %s", f"--max-count={most}", f"{since}..{head}", "--")
+    return [Commit(*line.split(" ", 2)) for line in (found or "").splitlines()]
+
+
+def last_subject_matching(repository: Repository, pattern: str, since: str | None) -> str | None:
+    """The subject of the newest commit since that one whose message matches a regular expression."""
+    revisions = f"{since}..HEAD" if since else "HEAD"
+    return ask(
+        repository.root, "log", "-1", "--format=%s", "-E", f"--grep={pattern}", "--end-of-options", revisions, "--"
+    )

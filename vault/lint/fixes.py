@@ -2,57 +2,58 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 from linkgraph.edit.retarget import rewritten
 from linkgraph.edit.stray_links import mend_links
 from linkgraph.errors import Refusal
-from vault.freshness.judge import Judge, source_of
+from vault.freshness.judge import Judge
 from vault.freshness.repairs import repaired
-from vault.lint.linter import Linter, head_version
-from vault.lint.renames import past_renames
-from vault.lint.versions import commit_version, worktree_version
-from vault.source.tree import source_tree
-from vault.storage.files import write_page
-from vault.workspace.config import load_config
-from vault.workspace.folder_scan import worktree_snapshot
-from vault.workspace.location import Location
-from vault.workspace.page_cache import load_graph
+from vault.git.file_lists import WORK_TREE
+from vault.lint.linter import Linter, fork_of, head_of
+from vault.workspace.workspace import Workspace
+from vault.workspace.writing import Rewrite, write_files
+
+Outcomes = Iterator[tuple[str, Refusal | None]]
 
 
-def fix_vault(
-    location: Location, chosen: Callable[[str], bool], since: str | None, source: Path | None
-) -> Iterator[tuple[str, Refusal | None]]:
+def fix_vault(workspace: Workspace, chosen: Callable[[str], bool], since: str | None) -> Outcomes:
     """Mend the `chosen` pages in the work tree. Gives each page as it is written, or with the reason why it is not."""
-    config = load_config(location)
-    ignored = config.ignored()
-    now = worktree_version(location, source=source)
-    if since is None:
-        before = head_version(location, source)
-    else:
-        before = commit_version(location, location.require_repository().fork_point(since), source)
-    scope = Linter(location, (), config._replace(rules={})).scope(now, lambda: before)
-    for path, changes in mend_links(scope, lambda: past_renames(location)).items():
-        if chosen(path) and not ignored(path):
-            links = scope.graph.page(path).links
-            yield from _written(location, path, partial(rewritten, path, now.snapshot.read(path), links, changes))
+    ignored = workspace.config.ignored()
 
-    snapshot = worktree_snapshot(location)
-    graph = load_graph(location, snapshot)
-    if repository := source_of(location, graph, source):
-        judge = Judge(location, snapshot, graph, source_tree(repository))
-        for path, verdict in judge.verdicts(
-            [path for path in graph.pages if chosen(path) and not ignored(path)]
-        ).items():
-            yield from _written(location, path, partial(repaired, judge, verdict))
+    def wanted(path: str) -> bool:
+        return chosen(path) and not ignored(path)
+
+    yield from _fix_links(workspace, wanted, since)
+    yield from _fix_citations(workspace.at(WORK_TREE), wanted)
 
 
-def _written(location: Location, path: str, mend: Callable[[], bytes | None]) -> Iterator[tuple[str, Refusal | None]]:
+def _fix_links(workspace: Workspace, wanted: Callable[[str], bool], since: str | None) -> Outcomes:
+    def past_renames() -> list[tuple[str, str]]:
+        repository = workspace.location.repository
+        if repository is None:
+            return []
+        return workspace.caches.archive(repository).renames(workspace.head).under(workspace.location.prefix)
+
+    before = head_of(workspace) if since is None else fork_of(workspace, since)
+    for path, changes in mend_links(Linter(workspace).whole_scope(lambda: before), past_renames).items():
+        if wanted(path):
+            links = workspace.graph.page(path).links
+            yield from _write(workspace, path, partial(rewritten, path, links=links, changes=changes))
+
+
+def _fix_citations(workspace: Workspace, wanted: Callable[[str], bool]) -> Outcomes:
+    if workspace.source:
+        judge = Judge(workspace)
+        for path, verdict in judge.verdicts(list(filter(wanted, workspace.graph.pages))).items():
+            if any(cited.moved_to for cited in verdict.citations):
+                yield from _write(workspace, path, partial(repaired, judge, verdict))
+
+
+def _write(workspace: Workspace, path: str, mend: Callable[[bytes], bytes | None]) -> Outcomes:
     try:
-        content = mend()
+        before = workspace.snapshot.read_exactly(path)
+        if (after := mend(before)) is not None:
+            write_files(workspace.location, {path: Rewrite(before, after)}, "`vault lint --fix`")
+            yield path, None
     except Refusal as refusal:
         yield path, refusal
-    else:
-        if content is not None:
-            write_page(location.root, path, content)
-            yield path, None

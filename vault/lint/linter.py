@@ -1,150 +1,162 @@
-"""Linting a vault as it is on disk, a change to it, or any snapshot of it."""
+"""Linting a vault: all of it, or only what a change introduces."""
 
-from collections.abc import Callable, Collection, Sequence
+import os
+import posixpath
+from collections.abc import Callable, Collection
 from functools import cache
-from pathlib import Path
+from typing import NamedTuple
 
 from linkgraph.findings import affected, introduced, run_rules
-from linkgraph.rules.rule import Finding, Rule
+from linkgraph.links.resolve import folders_of
+from linkgraph.page import has_links
+from linkgraph.rules.rule import Finding
 from linkgraph.rules.scope import Past, Scope, State
-from vault.lint.renames import find_renames
-from vault.lint.reports import Report, remembered_report
-from vault.lint.versions import (
-    Version,
-    commit_version,
-    edited_pages,
-    git_ignored,
-    index_version,
-    removes_outside,
-    worktree_version,
-)
-from vault.workspace.config import Config, choose, load_config
-from vault.workspace.location import Location
-from vault.workspace.page_cache import PageCache
-from vault.workspace.snapshot import Snapshot, memory_snapshot
+from vault.git.diffs import removed_files
+from vault.git.file_lists import INDEX, WORK_TREE, at_commit, index_entries, not_checked_out, tree_entries
+from vault.lint.all_rules import ALL_RULES
+from vault.workspace.config import choose
+from vault.workspace.snapshot import memory_snapshot
+from vault.workspace.workspace import Workspace
 
 
-def lint_worktree(
-    location: Location,
-    rules: Sequence[Rule],
-    *,
-    since: str | None = None,
-    use_cache: bool = True,
-    source: Path | None = None,
-) -> Report:
-    """Every finding, or with `since` those that came after the work tree left that revision's history."""
-    now = worktree_version(location, use_cache=use_cache, source=source)
-    config, untracked = load_config(location), git_ignored(location)
-
-    def linter() -> Linter:
-        return Linter(location, rules, config, use_cache, untracked)
-
-    if since is not None:
-        return linter().change(now, [commit_version(location, location.require_repository().fork_point(since), source)])
-
-    def work(watched: Version) -> Report:
-        return linter().whole(watched, lambda: head_version(location, source))
-
-    inputs = config, [rule.name for rule in rules], untracked.paths, str(source)
-    return remembered_report(location, now, inputs, work) if use_cache else work(now)
+class Report(NamedTuple):
+    pages: int
+    findings: list[Finding]
 
 
-def lint_staged(
-    location: Location, rules: Sequence[Rule], *, use_cache: bool = True, source: Path | None = None
-) -> Report:
-    """What the next commit introduces. In a merge, that is what none of its parents had."""
-    repository = location.require_repository()
-    now = index_version(location, source)
-    linter = Linter(location, rules, load_config(location, now.snapshot), use_cache)
-    merge_head = repository.git_dir / "MERGE_HEAD"
-    merged = merge_head.read_text().split() if merge_head.exists() else []
-    head = head_version(location, source) or Version(memory_snapshot({}), lambda path: None, lambda: None)
-    return linter.change(now, [head, *(commit_version(location, commit, source) for commit in merged)])
+def lint(workspace: Workspace, since: str | None = None) -> Report:
+    """The findings in the work tree or in a draft: all, or those that came after it left the history of `since`.
+
+    Of the index, they are what the next commit introduces. In a merge, that is what none of its parents had.
+    """
+    linter = Linter(workspace)
+    if workspace.version == INDEX:
+        repository = workspace.location.require_repository()
+        findings = linter.introduced([head_of(workspace), *map(workspace.at, map(at_commit, repository.merge_heads()))])
+    elif since is not None:
+        findings = linter.introduced([fork_of(workspace, since)])
+    else:
+        findings = linter.findings(linter.whole_scope(lambda: head_of(workspace)))
+    workspace.caches.save()
+    return Report(len(workspace.lazy_graph.pages), findings)
 
 
-def lint_snapshot(
-    location: Location, snapshot: Snapshot, rules: Sequence[Rule], sources: Collection[str] | None = None
-) -> Report:
-    """Every finding in a snapshot, such as a draft. `sources` are the paths of the source commit's files."""
-    now = Version(snapshot, lambda path: None, lambda: sources)
-    return Linter(location, rules, load_config(location)).whole(now, lambda: None)
+def head_of(workspace: Workspace) -> Workspace | None:
+    """The commit that the work tree or the index stems from. A draft has no past to compare with."""
+    return workspace.at(at_commit(workspace.head)) if workspace.head and not workspace.version.commit else None
 
 
-def head_version(location: Location, source: Path | None = None) -> Version | None:
-    head = location.repository and location.repository.commit_id("HEAD")
-    return commit_version(location, head, source) if head else None
+def fork_of(workspace: Workspace, revision: str) -> Workspace:
+    return workspace.at(at_commit(workspace.location.require_repository().fork_point(revision)))
 
 
 class Linter:
-    """Rules and settings, applied to versions of one vault. `untracked` tests for paths that git ignores."""
+    """The rules, at the levels that a vault's settings give them, applied to one version of it."""
 
-    def __init__(
-        self,
-        location: Location,
-        rules: Sequence[Rule],
-        config: Config,
-        use_cache: bool = True,
-        untracked: Callable[[str], bool] = lambda path: False,
-    ) -> None:
+    def __init__(self, workspace: Workspace) -> None:
+        config = workspace.config
         for name in config.rules:
-            choose(name, [rule.name for rule in rules], "rule")
-        self._location = location
-        self._rules = rules
-        self._config = config
-        self._pages = PageCache(location if use_cache else None)
-        ignored, private = config.ignored(), config.kept_private()
-        self._reported = cache(lambda path: not (ignored(path) or untracked(path)))
-        self._published = lambda path: not (private(path) or untracked(path))
+            choose(name, [rule.name for rule in ALL_RULES], "rule")
+        self._now = workspace
+        self._state = _state_of(workspace)
+        ignored, private, git_ignored = config.ignored(), config.kept_private(), workspace.is_git_ignored
+        self._reported = cache(lambda path: not (ignored(path) or git_ignored(path)))
+        self._published = lambda path: not (private(path) or git_ignored(path))
 
-    def whole(self, now: Version, head: Callable[[], Version | None]) -> Report:
-        scope = self.scope(now, head)
-        findings = self._findings(scope)
-        self._pages.save()
-        return Report(len(scope.graph.pages), findings)
+    def whole_scope(self, before: Callable[[], Workspace | None]) -> Scope:
+        """The whole vault. `before` gives the version to compare with, if a rule asks for it."""
 
-    def scope(self, now: Version, head: Callable[[], Version | None]) -> Scope:
-        """All of `now`, with `head` as its past."""
-        return self._scope(self._state(now), now.snapshot.files, lambda: (old := head()) and self._past(old, now))
+        def past() -> Past | None:
+            old = before()
+            return None if old is None else Past(_state_of(old), renamed_files(old, self._now))
 
-    def change(self, now: Version, parents: list[Version]) -> Report:
+        return self._scope(self._state, self._now.graph.paths, past)
+
+    def findings(self, scope: Scope) -> list[Finding]:
+        config = self._now.config
+        return run_rules(ALL_RULES, config.preset, config.rules, scope, self._reported)
+
+    def introduced(self, parents: list[Workspace | None]) -> list[Finding]:
+        """The findings that are new against each of these earlier versions. None stands for an empty vault."""
+        first, *others = [
+            self._new_since(parent or self._now.at(INDEX, snapshot=memory_snapshot({}))) for parent in parents
+        ]
+        places = [{(finding.path, finding.line, finding.column) for finding in other} for other in others]
+        return [item for item in first if all((item.path, item.line, item.column) in other for other in places)]
+
+    def _new_since(self, old: Workspace) -> list[Finding]:
         """Only the pages that the change can have affected are looked at, in both versions."""
-        state = self._state(now, parse=False)
-        found = [self._introduced(parent, now, state) for parent in parents]
-        self._pages.save()
-        elsewhere = [{(finding.path, finding.line, finding.column) for finding in other} for other in found[1:]]
-        new = [item for item in found[0] if all((item.path, item.line, item.column) in other for other in elsewhere)]
-        return Report(len(state.graph.pages), new)
-
-    def _introduced(self, old: Version, now: Version, state: State) -> list[Finding]:
-        edited = edited_pages(old.snapshot, now.snapshot)
-        everything = not old.diff_args or removes_outside(self._location, old, now)
-        if not (everything or edited or old.snapshot.files.keys() != now.snapshot.files.keys()):
+        old_files, new_files = old.snapshot.files, self._now.snapshot.files
+        edited = [path for path, _ in new_files.items() - old_files.items() if path in old_files and has_links(path)]
+        same_paths = old_files.keys() == new_files.keys()
+        everything = not old.version.commit or _loses_outside_file(old, self._now)
+        if same_paths and not (everything or edited):
             return []
-        self._pages.parse(now.snapshot)
-        past = self._past(old, now)
-        if old.snapshot.files.keys() == now.snapshot.files.keys():
-            past.state.graph.resolver = state.graph.resolver
-        if everything:
-            paths = {*old.snapshot.files, *now.snapshot.files}
-        else:
-            paths = affected(past.state.graph, state.graph, edited)
-        after = self._findings(self._scope(state, paths & now.snapshot.files.keys(), lambda: past))
+        graph, past = self._now.graph, Past(_state_of(old), renamed_files(old, self._now))
+        if same_paths:
+            past.state.graph.resolver = graph.resolver
+        paths = {*old_files, *new_files} if everything else affected(past.state.graph, graph, edited)
+        after = self.findings(self._scope(self._state, paths & new_files.keys(), lambda: past))
         if not after:
             return []
-        before = self._findings(self._scope(past.state, paths & old.snapshot.files.keys(), lambda: None))
+        before = self.findings(self._scope(past.state, paths & old_files.keys(), lambda: None))
         return introduced(after, before, past.renames)
 
-    def _past(self, old: Version, now: Version) -> Past:
-        return Past(self._state(old, parse=False), find_renames(self._location, old, now))
-
-    def _state(self, version: Version, parse: bool = True) -> State:
-        snapshot = version.snapshot
-        graph = self._pages.graph(snapshot, None if parse else ())
-        folders = {path: reason for path, reason in snapshot.unreadable.items() if not path or path.endswith("/")}
-        return State(graph, version.exists, version.sources, folders)
-
     def _scope(self, state: State, paths: Collection[str], past: Callable[[], Past | None]) -> Scope:
-        return Scope(state, paths, past, self._config.max_pages, self._published)
+        return Scope(state, paths, past, self._now.config.max_pages, self._published)
 
-    def _findings(self, scope: Scope) -> list[Finding]:
-        return run_rules(self._rules, self._config.preset, self._config.rules, scope, self._reported)
+
+def renamed_files(old: Workspace, new: Workspace) -> dict[str, str]:
+    """The vault's files that have another path in the newer version. One that git has not seen yet is matched too."""
+    before, after, prefix = old.snapshot.files, new.snapshot.files, new.location.prefix
+    gone = {path: before[path] for path in before.keys() - after.keys()}
+    came = {path: after[path] for path in after.keys() - before.keys()}
+    if not gone or not came:
+        return {}
+    from vault.git.renames import evident_renames, renames_between
+
+    found = renames_between(new.location.require_repository(), old.version.commit, new.version, prefix)
+    pairs = ((source.removeprefix(prefix), target.removeprefix(prefix)) for source, target in found.items())
+    by_git = {source: target for source, target in pairs if source in gone and target in came}
+    taken = set(by_git.values())
+    evident = evident_renames(gone, came, by_name=True)
+    return {source: target for source, target in evident.items() if target not in taken} | by_git
+
+
+def _loses_outside_file(old: Workspace, new: Workspace) -> bool:
+    """Whether the repository lost a file that is no part of the vault, but that a page may link to or cite."""
+    if not new.location.prefix:
+        return new.version != WORK_TREE and bool(old.snapshot.hidden.keys() - new.snapshot.hidden.keys())
+    return bool(removed_files(new.location.require_repository(), old.version.commit, new.version))
+
+
+def _state_of(workspace: Workspace) -> State:
+    """A version of the vault as the rules see it. They know nothing of git, so they ask for what lies around it."""
+    location, unreadable = workspace.location, workspace.snapshot.unreadable
+
+    @cache
+    def stored_paths() -> set[str]:
+        files = _stored_files(workspace)
+        return {".", *files, *folders_of(files)}
+
+    def exists(path: str) -> bool | None:
+        whole = posixpath.normpath(location.prefix + path)
+        if whole.partition("/")[0] == "..":
+            return None
+        return (workspace.version == WORK_TREE and os.path.lexists(location.root / path)) or whole in stored_paths()
+
+    def source_files() -> Collection[str] | None:
+        return workspace.source.tree.entries if workspace.source else None
+
+    folders = {path: reason for path, reason in unreadable.items() if not path or path.endswith("/")}
+    return State(workspace.lazy_graph, exists, source_files, folders)
+
+
+def _stored_files(workspace: Workspace) -> Collection[str]:
+    """The repository's files in this version that are not to be looked for on disk."""
+    repository, version = workspace.location.repository, workspace.version
+    if repository is None:
+        return ()
+    if version == WORK_TREE:
+        return not_checked_out(repository)
+    return tree_entries(repository, version.commit) if version.commit else index_entries(repository)

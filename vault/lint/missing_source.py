@@ -24,8 +24,8 @@ def check(scope: Scope) -> Iterator[Problem]:
     files = scope.state.sources() if citing else None
     if files is None:
         return
-    from vault.claims.citations import page_citations
-    from vault.source.path_list import Listing
+    from vault.source.citations import page_citations
+    from vault.source.listing import Listing
 
     listing = Listing(files)
     namesakes: dict[str, list[str]] = {}

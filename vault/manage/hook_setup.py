@@ -22,28 +22,28 @@ class Installed(NamedTuple):
 
 def install_hook(location: Location) -> Installed:
     repository = location.require_repository()
-    folder = _hooks_folder(repository)
+    folder = repository.hooks_folder()
     if folder.exists() and not folder.is_dir():
         raise GroundvaultError(f"core.hooksPath is {folder}, which turns hooks off", "unset it, or name a folder")
     kept = shim.install(folder)
     if _is_shared(repository, folder):
         shim.record_user(folder, repository.common_dir, True)
-    repository.run("config", "--local", _PYTHON_SETTING, sys.executable)
-    if _name(location) not in _guarded(repository):
-        repository.run("config", "--local", "--add", _GUARDED_SETTING, _name(location))
+    repository.set_setting(_PYTHON_SETTING, sys.executable)
+    if _name(location) not in repository.local_settings(_GUARDED_SETTING):
+        repository.add_setting(_GUARDED_SETTING, _name(location))
     return Installed(folder, kept)
 
 
 def uninstall_hook(location: Location) -> bool:
     """Whether the hook guarded this vault. The shim stays for as long as it guards another."""
     repository = location.require_repository()
-    guarded = _guarded(repository)
+    guarded = repository.local_settings(_GUARDED_SETTING)
     leaving = [name for name in guarded if name == _name(location) or not (repository.root / name).is_dir()]
     for name in leaving:
-        repository.run("config", "--local", "--fixed-value", "--unset-all", _GUARDED_SETTING, name)
+        repository.unset_setting(_GUARDED_SETTING, name)
     if leaving == guarded:
-        repository.ask("config", "--local", "--unset", _PYTHON_SETTING)
-        folder = _hooks_folder(repository)
+        repository.unset_setting(_PYTHON_SETTING)
+        folder = repository.hooks_folder()
         if not (_is_shared(repository, folder) and shim.record_user(folder, repository.common_dir, False)):
             shim.uninstall(folder)
     return bool(leaving)
@@ -52,10 +52,10 @@ def uninstall_hook(location: Location) -> bool:
 def check_hook(location: Location) -> str:
     """Say where the working hook is, or raise an error that says why a commit would not be linted."""
     repository = location.require_repository()
-    folder = _hooks_folder(repository)
+    folder = repository.hooks_folder()
     script = shim.installed_shim(folder)
-    python = repository.ask("config", "--local", "--get", _PYTHON_SETTING)
-    if script is None or python is None or _name(location) not in _guarded(repository):
+    python = next(reversed(repository.local_settings(_PYTHON_SETTING)), None)
+    if script is None or python is None or _name(location) not in repository.local_settings(_GUARDED_SETTING):
         framework = repository.root / ".pre-commit-config.yaml"
         if framework.is_file() and b"vault-lint" in framework.read_bytes() and (folder / "pre-commit").exists():
             return "run by the pre-commit framework"
@@ -67,17 +67,8 @@ def check_hook(location: Location) -> str:
     return str(script)
 
 
-def _hooks_folder(repository: Repository) -> Path:
-    folder = os.fsdecode(repository.run("rev-parse", "--git-path", "hooks")).removesuffix("\n")
-    return (repository.root / folder).resolve()
-
-
 def _is_shared(repository: Repository, folder: Path) -> bool:
     return not folder.is_relative_to(repository.common_dir) and not folder.is_relative_to(repository.root)
-
-
-def _guarded(repository: Repository) -> list[str]:
-    return (repository.ask("config", "--local", "--get-all", _GUARDED_SETTING) or "").splitlines()
 
 
 def _name(location: Location) -> str:

@@ -1,6 +1,10 @@
 """Moving a page or folder on disk and in git's index, with the links to it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from linkgraph.edit.relink import Move, Relinked, relink
@@ -8,25 +12,33 @@ from linkgraph.errors import GroundvaultError, Refusal
 from linkgraph.links.resolve import fold, folders_of
 from linkgraph.page import has_links
 from linkgraph.server_limits import name_problem
-from vault.git.repository import fields
-from vault.storage.files import inside, write_page
+from vault.git.committing import move_tracked, stage
+from vault.git.file_lists import not_checked_out, tracked_files, unstaged_files
+from vault.storage.files import inside
 from vault.workspace.location import Location
-from vault.workspace.page_cache import load_graph
 from vault.workspace.snapshot import Snapshot
+from vault.workspace.workspace import Workspace
+from vault.workspace.writing import Rewrite, changing_files
 
 
 class MovePlan(NamedTuple):
+    """A move with all that it changes. `rewrites` are by the paths from before the move."""
+
     move: Move
     relinked: Relinked
+    rewrites: dict[str, Rewrite]
     unread: list[str]  # pages whose links are unknown
 
 
-def plan_move(location: Location, snapshot: Snapshot, move: Move) -> MovePlan:
+def plan_move(workspace: Workspace, move: Move) -> MovePlan:
     """Raises rather than plan a move that would overwrite a file or break a link."""
+    location, snapshot, graph = workspace.location, workspace.snapshot, workspace.graph
     _check(location, snapshot, move)
-    graph = load_graph(location, snapshot)
-    relinked = relink(graph, move, snapshot.read, lambda path: os.path.lexists(location.root / path))
-    return MovePlan(move, relinked, [path for path in graph.sources if graph.page(path).opaque])
+    read = cache(snapshot.read_exactly)
+    relinked = relink(graph, move, read, lambda path: os.path.lexists(location.root / path))
+    edited = (path for path in graph.sources if move.apply(path) in relinked.pages)
+    rewrites = {path: Rewrite(read(path), relinked.pages[move.apply(path)]) for path in edited}
+    return MovePlan(move, relinked, rewrites, [path for path in graph.sources if graph.page(path).opaque])
 
 
 def _check(location: Location, snapshot: Snapshot, move: Move) -> None:
@@ -47,19 +59,33 @@ def _check(location: Location, snapshot: Snapshot, move: Move) -> None:
 
 def carry_out(location: Location, plan: MovePlan) -> list[str]:
     """Stage the move as `git mv` does, and the rewritten pages with it, but for the returned ones, which had edits."""
-    (old, new), pages = plan.move, plan.relinked.pages
-    repository, prefix = location.repository, location.prefix
-    (location.root / new).parent.mkdir(parents=True, exist_ok=True)
-    tracked = repository and repository.run("ls-files", "--", prefix + old)
-    unstaged: set[str] = set()
-    if repository and tracked:
-        repository.run("mv", "--", prefix + old, prefix + new)
-        dirty = fields(repository.run("ls-files", "-z", "--modified", "--others", "--", prefix or "."))
-        unstaged = {path[len(prefix) :] for path in dirty} & pages.keys()
-    else:
-        (location.root / old).rename(location.root / new)
-    for path, content in pages.items():
-        write_page(location.root, path, content)
-    if repository and tracked and (clean := [prefix + path for path in pages if path not in unstaged]):
-        repository.run("update-index", "-z", "--stdin", input=os.fsencode("\0".join(clean) + "\0"))
-    return sorted(unstaged)
+    (old, new), prefix = plan.move, location.prefix
+    repository = location.repository
+    if repository is None or not tracked_files(repository, prefix + old):
+        with changing_files(location, plan.rewrites, "`vault mv`"), _folder_for(location.root / new):
+            (location.root / old).rename(location.root / new)
+        return []
+    if not_checked_out(repository, prefix + old + "/") or not os.path.lexists(location.root / old):
+        raise Refusal(
+            f"the sparse checkout leaves out some of {old}", "bring it in with `git sparse-checkout add FOLDER`"
+        )
+    had_edits = {path.removeprefix(prefix) for path in unstaged_files(repository, prefix)}
+    with changing_files(location, plan.rewrites, "`vault mv`"), _folder_for(location.root / new):
+        move_tracked(repository, prefix + old, prefix + new)
+    tracked = {path.removeprefix(prefix) for path in tracked_files(repository, prefix)}
+    clean = {plan.move.apply(path) for path in plan.rewrites if path not in had_edits} & tracked
+    stage(repository, [prefix + path for path in clean])
+    return sorted(plan.relinked.pages.keys() - clean)
+
+
+@contextmanager
+def _folder_for(destination: Path) -> Iterator[None]:
+    """Make the folders that a move needs, and take them away again if it fails."""
+    missing = [folder for folder in destination.parents if not folder.exists()]
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    except BaseException:
+        for folder in missing:
+            folder.rmdir()
+        raise

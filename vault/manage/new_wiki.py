@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import ATTACHMENT_SUFFIXES, is_hidden, is_page
-from vault.git.repository import Repository, fields, run_git
+from vault.git.file_lists import is_ignored, tracked_files
+from vault.git.repository import Repository, create_repository
 from vault.manage.scaffold import wiki_files
 from vault.storage.files import inside, write_atomically
 from vault.workspace.folder_scan import folder_snapshot
@@ -28,7 +29,7 @@ def default_folder(here: Path) -> Path:
     location = locate(here)
     if location.marked or location.repository is None or location.prefix:
         return location.root
-    files = [path for path in fields(location.repository.run("ls-files", "-z")) if not is_hidden(path)]
+    files = [path for path in tracked_files(location.repository) if not is_hidden(path)]
     code = [path for path in files if not path.lower().endswith((".md", "license", *ATTACHMENT_SUFFIXES))]
     notes = [path for path in files if is_page(path) and path.lower() != "readme.md"]
     return here / _USUAL_FOLDER if len(code) > len(notes) else here
@@ -46,9 +47,9 @@ def init_vault(folder: Path, given_source: Path | None) -> Made:
     location = _in_repository(location_at(folder), source)
     repository = location.require_repository()
     if location.prefix and not repository.setting(VAULT_SETTING):
-        repository.run("config", "--local", VAULT_SETTING, location.prefix.removesuffix("/"))
+        repository.set_setting(VAULT_SETTING, location.prefix.removesuffix("/"))
     elif source and not location.prefix:
-        repository.run("config", "--local", SOURCE_SETTING, str(source.root))
+        repository.set_setting(SOURCE_SETTING, str(source.root))
     source = find_source(location)
     pages = list(filter(is_page, folder_snapshot(location.root).files))
     return Made(location, source, _write_missing(location, (source or repository).root.name, pages), len(pages))
@@ -60,20 +61,20 @@ def _in_repository(location: Location, source: Repository | None) -> Location:
     if around and not location.prefix:
         return location
     if around:
-        tracked = bool(around.run("ls-files", "--", location.prefix))
+        tracked = bool(tracked_files(around, location.prefix))
         foreign = source is not None and source.common_dir != around.common_dir
         if foreign and tracked:
             raise GroundvaultError(
                 f"{location.root} is tracked in {around.root}, so that is the code it describes",
                 "leave out --source here, and give it to each command that needs it",
             )
-        ignored = around.ask("--no-literal-pathspecs", "check-ignore", "--", f"./{location.prefix}")
+        ignored = is_ignored(around, location.prefix)
         if tracked or not (foreign or ignored):
             return location
-    run_git(location.root, "init", "--quiet")
+    create_repository(location.root)
     made = location_at(location.root)
     if around and source is None:
-        made.require_repository().run("config", "--local", SOURCE_SETTING, str(around.root))
+        made.require_repository().set_setting(SOURCE_SETTING, str(around.root))
     return made
 
 

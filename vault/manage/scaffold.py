@@ -20,6 +20,7 @@ preset = "wiki"  # "plain" drops the wiki conventions, for any other Obsidian va
 [rules]  # each is "error", "warning", "note" or "off"; see `vault lint --explain RULE`
 # orphan = "warning"
 """
+INDEX_OPENING = "Every page of this wiki, with a line on what it is about."
 _PER_DEVICE = ("workspace.json", "workspace-mobile.json", "workspaces.json", "cache")
 _USUAL_FOLDERS = ("docs", "modules", "concepts", "flows", "decisions")
 _COLOURS = (0xE69F00, 0x56B4E9, 0x009E73, 0xCC79A7, 0xD55E00, 0x0072B2, 0xF0E442)  # Okabe and Ito's, for any eye
@@ -36,7 +37,7 @@ def wiki_files(name: str, folders: Iterable[str], has_gitignore: bool) -> dict[s
     ]
     files = {
         CONFIG_FILE: _CONFIG,
-        INDEX: f"# {title or 'Index'}\n\nEvery page of this wiki, with a line on what it is about.\n",
+        INDEX: f"# {title or 'Index'}\n\n{INDEX_OPENING}\n",
         LOG: "# Log\n\nOne entry for each pass over the code, oldest first.\n",
         ".gitattributes": f"# Two branches that each add an entry keep both.\n/{LOG} merge=union\n",
         OBSIDIAN_SETTINGS: _json(_APP),

@@ -16,9 +16,9 @@ from linkgraph.errors import GroundvaultError
 from vault.mcp import answers, questions
 from vault.mcp.bounds import MAX_ITEMS, clip
 from vault.search.index import SearchIndex, index_file
-from vault.search.view import View
 from vault.version import __version__
 from vault.workspace.location import Location
+from vault.workspace.workspace import Workspace
 
 _INSTRUCTIONS = """\
 A wiki of this codebase. Search it before exploring unfamiliar code, and call pages_covering before changing a file.
@@ -43,11 +43,11 @@ class _Tools:
         self._lock = threading.Lock()  # the SDK runs each call in a thread, and calls would fill the same caches
 
     @contextmanager
-    def _view(self) -> Iterator[View]:
+    def _workspace(self) -> Iterator[Workspace]:
         """A new one for each call, since the agent edits code and pages between calls."""
         with self._lock:
             try:
-                yield View(self._location, self._source)
+                yield Workspace(self._location, source=self._source)
             except GroundvaultError as error:
                 raise ToolError(f"{clip(error.message, _ERROR_CHARS)}; {clip(error.hint or '')}") from error
             except OSError as error:
@@ -62,8 +62,8 @@ class _Tools:
 
         "sync vault" also finds syncVault and sync_vault. Pass a result's path and line to read_page for its section.
         """
-        with self._view() as view:
-            return questions.search(view, self._index, query, limit)
+        with self._workspace() as workspace:
+            return questions.search(workspace, self._index, query, limit)
 
     def read_page(
         self,
@@ -76,13 +76,13 @@ class _Tools:
 
         A long text comes in parts: call again with the same arguments and offset = next_offset.
         """
-        with self._view() as view:
-            return questions.read_page(view, page, section, line, offset)
+        with self._workspace() as workspace:
+            return questions.read_page(workspace, page, section, line, offset)
 
     def backlinks(self, page: PageName, offset: Offset = 0) -> answers.Backlinks:
         """List the wiki pages that link to a page, each with the line of its first link and a freshness status."""
-        with self._view() as view:
-            return questions.backlinks(view, page, offset)
+        with self._workspace() as workspace:
+            return questions.backlinks(workspace, page, offset)
 
     def pages_covering(
         self,
@@ -93,16 +93,16 @@ class _Tools:
 
         Read them before changing that code, and update them afterwards.
         """
-        with self._view() as view:
-            return questions.pages_covering(view, source_path, offset)
+        with self._workspace() as workspace:
+            return questions.pages_covering(workspace, source_path, offset)
 
     def drifted_pages(self, offset: Offset = 0) -> answers.Drifts:
         """List the wiki pages that the code has outgrown (broken or stale), worst first, with what changed.
 
         Uncommitted changes to the code count, so this also shows which pages your own edits call for.
         """
-        with self._view() as view:
-            return questions.drifted_pages(view, offset)
+        with self._workspace() as workspace:
+            return questions.drifted_pages(workspace, offset)
 
 
 def build_server(location: Location, source: Path | None = None) -> MCPServer:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from linkgraph.page import ATTACHMENT_SUFFIXES, has_links, is_hidden, is_page
 from sync.protocol import digest
 from sync.renames import find_renames
-from vault.git.blobs import BlobReader
 from vault.git.committing import Uncommitted
+from vault.git.file_lists import hash_files
+from vault.git.object_reader import ObjectReader
 from vault.git.repository import Entry
 from vault.publish.holding import content_hold
 from vault.workspace.location import Location
@@ -45,7 +46,7 @@ def gather(location: Location, committed: Mapping[str, Entry], found: Uncommitte
             notes.append(f"{path} {problem}, and was not committed")
     changes: dict[str, Entry | None] = {}
     for path, blob in zip(
-        present, repository.hash_files([prefix + path for path in present], "-w").values(), strict=True
+        present, hash_files(repository, [prefix + path for path in present], store=True).values(), strict=True
     ):
         entry = Entry("100755" if committed.get(path, ("",))[0] == "100755" else "100644", blob)
         if entry != committed.get(path):
@@ -102,7 +103,7 @@ def _old_names(location: Location, committed: Mapping[str, Entry], gone: list[st
     texts = {path: peek(location.root, path) for path in left}
     if hidden := [path for path, text in texts.items() if text is None]:
         return dict.fromkeys(pages, hidden[0])
-    blobs = BlobReader(location.require_repository())
+    blobs = ObjectReader(location.require_repository())
 
     def old(path: str) -> bytes:
         return blobs.read(committed[path].id, MAX_READ_BYTES)

@@ -7,30 +7,33 @@ from typing import Any
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import has_links, is_hidden, is_page
 from sync.protocol import COMMIT_ID, Commit, Grounding, digest, is_image
-from vault.git.blobs import BlobReader
 from vault.git.committing import commit_changes, read_head, uncommitted
+from vault.git.file_lists import at_commit, tree_entries
+from vault.git.object_reader import ObjectReader
 from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry
 from vault.publish.holding import content_hold
 from vault.publish.pending import MAX_READ_BYTES, Pending, gather, is_content, peek
+from vault.workspace.caches import Caches
 from vault.workspace.config import load_config
 from vault.workspace.location import Location
 from vault.workspace.snapshot import SYMLINK, entries_snapshot
 from vault.workspace.source_link import find_source, grounded_commit
+from vault.workspace.workspace import Workspace
 
 _NAMED_EDITS = 10
 
 
-class GitEdition:
+class Publishable:
     """HEAD, and with `commits` the pending changes on top of it. `sync.interfaces.Edition` says what each member is."""
 
     def __init__(self, location: Location, *, commits: bool) -> None:
         self._location = location
         self._repository = repository = location.require_repository()
-        self._blobs = BlobReader(repository)
+        self._blobs = ObjectReader(repository)
         self._config = load_config(location)
         self._private = self._config.kept_private()
         self._head = read_head(repository)
-        committed = repository.tree_entries(self._head.id, location.prefix) if self._head else {}
+        committed = tree_entries(repository, self._head.id, location.prefix) if self._head else {}
         found = uncommitted(repository, location.prefix)
         self.edited = sorted(filter(is_content, found.paths))
         self._pending = gather(location, committed, found) if commits else Pending({}, {}, _left_out(self.edited))
@@ -82,11 +85,12 @@ class GitEdition:
         return hold.reason if hold else None
 
     def former_files(self) -> Mapping[str, str]:
-        from vault.git.history import writes
-
         prefix = self._location.prefix
-        found = writes(self._repository, [self._head.id], prefix, renames=False) if self._head else []
-        return {write.path[len(prefix) :]: write.blob for write in reversed(found) if write.blob}
+        history = Caches(self._location).archive(self._repository).history(self._head.id if self._head else None)
+        writes = (
+            write for path in history.paths() if path.startswith(prefix) for write in reversed(history.writes(path))
+        )
+        return {write.path[len(prefix) :]: write.blob for write in writes if write.blob}
 
     def descends_from(self, commit: str) -> bool | None:
         if self._head and self._repository.is_ancestor(commit, self._head.id):
@@ -101,11 +105,9 @@ class GitEdition:
         }
         if not offered:
             return {}
-        from vault.workspace.page_cache import load_graph
-
         others = {path: entry for path, entry in self.files.items() if not has_links(path)}
         entries = others | {path: Entry("100644", blob) for path, blob in pages.items()}
-        graph = load_graph(self._location, entries_snapshot(self._repository, entries))
+        graph = Workspace(self._location, snapshot=entries_snapshot(self._location, entries)).graph
         edges = (edge for source in graph.linkers(offered) for edge in graph.links(source))
         shown = {edge.resolved for edge in edges if edge.link.embed and edge.link.place != "comment"}
         return {path: blob for path, blob in offered.items() if path in shown}
@@ -115,8 +117,9 @@ class GitEdition:
             return None
         from vault.publish.shared_verdicts import published_verdicts
 
-        snapshot = entries_snapshot(self._repository, self.files)
-        return published_verdicts(self._location, snapshot, self._source, self._source_commit, self._forge)
+        snapshot = entries_snapshot(self._location, self.files)
+        workspace = Workspace(self._location, snapshot=snapshot, source_version=at_commit(self._source_commit))
+        return published_verdicts(workspace, self._forge)
 
     def commit(self, *, finalize: bool) -> None:
         if self._pending.changes:

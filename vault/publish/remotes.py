@@ -35,8 +35,7 @@ class Remote(NamedTuple):
 
 
 def list_remotes(location: Location) -> dict[str, Remote]:
-    settings = location.require_repository().ask("config", "-z", "--get-regexp", r"^groundvault\.remote\.") or ""
-    values = dict(row.partition("\n")[::2] for row in settings.split("\0"))
+    values = location.require_repository().settings_matching(r"^groundvault\.remote\.")
     start = _section(location, "")
     names = (key[len(start) : -len(".url")] for key in values if key.startswith(start) and key.endswith(".url"))
     return {
@@ -60,19 +59,19 @@ def add_remote(location: Location, name: str, url: str, token: str | None = None
         write_atomically(
             _token_file(remote.credential), f"{remote.url}\n{_checked(token.strip())}".encode(), mode=0o600
         )
-        repository.run("config", "--local", f"{section}.credential", remote.credential)
-    repository.run("config", "--local", f"{section}.url", remote.url)
+        repository.set_setting(f"{section}.credential", remote.credential)
+    repository.set_setting(f"{section}.url", remote.url)
     if allow_http:
-        repository.run("config", "--local", f"{section}.allowHttp", "true")
+        repository.set_setting(f"{section}.allowHttp", "true")
     return remote
 
 
 def remove_remote(location: Location, name: str) -> None:
-    from vault.publish.manifest_store import GitLedger
+    from vault.publish.manifest_store import ManifestStore
 
     remote = _named(list_remotes(location), name)
-    location.require_repository().run("config", "--local", "--remove-section", _section(location, name))
-    GitLedger(location, remote.url, "").forget_hub()
+    location.require_repository().remove_settings(_section(location, name))
+    ManifestStore(location, remote.url, "").forget_hub()
     if remote.credential.isalnum():
         _token_file(remote.credential).unlink(missing_ok=True)
 

@@ -11,11 +11,12 @@ from sync.client import Client, Transport
 from sync.plan import Flags
 from sync.publishing import Progress, prepare, publish
 from vault.git.committing import operation_under_way
-from vault.git.repository import Repository, fields
+from vault.git.file_lists import tracked_files, untracked_files
+from vault.git.repository import Repository
 from vault.publish.embedded import embedded_project, embedded_transport
-from vault.publish.manifest_store import GitLedger
+from vault.publish.manifest_store import ManifestStore
 from vault.publish.pending import is_content
-from vault.publish.publishable import GitEdition
+from vault.publish.publishable import Publishable
 from vault.publish.remotes import LOCAL, Remote, choose_remote, has_remote
 from vault.storage.locks import locked
 from vault.version import __version__
@@ -61,7 +62,7 @@ def sync_vault(
     token = embedded_project(location) if remote.name == LOCAL else remote.token()
     client = Client(_transport(location, remote), remote.name)
     with locked(repository.common_dir / "groundvault" / "sync.lock", "a sync", _LOCK_PATIENCE_SECONDS, waiting):
-        edition, ledger = GitEdition(location, commits=commits), GitLedger(location, remote.url, token)
+        edition, ledger = Publishable(location, commits=commits), ManifestStore(location, remote.url, token)
         if not edition.pages and not commits and edition.edited:
             raise Refusal("HEAD has no pages to publish, so nothing was sent", "commit them first")
         if dry_run:
@@ -120,7 +121,7 @@ def _check_is_vault(location: Location, repository: Repository) -> None:
         return
     if location.prefix:
         raise Refusal(f"nothing marks {location.root} as a vault", "if it is one, run `vault init` there")
-    listed = fields(repository.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    listed = [*tracked_files(repository), *untracked_files(repository)]
     files = [path for path in listed if not is_hidden(path)]
     if 2 * sum(map(is_content, files)) < len(files):
         raise Refusal(
@@ -130,9 +131,9 @@ def _check_is_vault(location: Location, repository: Repository) -> None:
 
 
 def _check_branch(repository: Repository) -> None:
-    branch, default = repository.ask("symbolic-ref", "--quiet", "--short", "HEAD"), repository.default_branch()
+    branch, default = repository.current_branch(), repository.default_branch()
     if default is None:
-        allowed = branch is not None and not repository.ask("remote")
+        allowed = branch is not None and not repository.has_remotes()
     elif branch is None:  # as CI checks out
         name = default.removeprefix("origin/")
         allowed = repository.commit_id("HEAD") in (repository.commit_id(default), repository.commit_id(name))

@@ -7,8 +7,9 @@ from linkgraph.conventions import INDEX, LOG, LOG_COMPACT_BYTES, is_topic
 from linkgraph.errors import Refusal
 from linkgraph.hazards import find_secrets
 from linkgraph.markdown.plain_text import plain_text
+from vault.git.diffs import changed_files
+from vault.git.file_lists import at_commit
 from vault.manage import index_and_log
-from vault.runs import planning
 from vault.runs.workbench import Workbench
 
 _LISTED = 40
@@ -43,7 +44,7 @@ def _log(bench: Workbench, data: bytes, pages: list[str], deleted: list[str]) ->
     if len(data) > LOG_COMPACT_BYTES and run.head and committed and LOG in committed.files:
         old = committed.read(LOG)  # only what is in git's history may be cut
         data = index_and_log.compacted(old, run.head) + data[len(old) :] if data.startswith(old) else data
-    files = planning.changed_files(bench.source, run.since, run.commit) if run.since else []
+    files = changed_files(bench.source, run.since, at_commit(run.commit)) if run.since else []
     vault = bench.location.prefix
     lists = {
         "Files": [index_and_log.as_text(path) for path in files if not (vault and path.startswith(vault))],

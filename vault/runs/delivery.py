@@ -1,21 +1,25 @@
-"""From a draft into the user's vault. Nothing that the user wrote meanwhile is overwritten."""
+"""From a draft into the user's vault. Nothing that exists only in the work tree is overwritten."""
 
-import os
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from linkgraph.errors import Refusal
+from linkgraph.errors import GroundvaultError, Refusal
 from linkgraph.page import is_page
+from linkgraph.wording import listed
 from sync.plan import FREE_DELETIONS
 from vault.git.committing import Uncommitted, commit_changes, operation_under_way, read_head
-from vault.git.repository import SYMLINK_MODE, Entry
+from vault.git.file_lists import hash_content, tree_entries
+from vault.git.repository import FILE_MODE, SYMLINK_MODE, Entry
 from vault.publish.pending import gather
 from vault.runs.drafts import Drafts
 from vault.runs.journal import Journal, Run
-from vault.storage.files import inside, write_page
+from vault.runs.unsaved_text import loses_text
 from vault.workspace.location import Location
 from vault.workspace.source_link import record_grounded
+from vault.workspace.writing import Rewrite, changing_files, read_file
 
 _FEW_DELETIONS = 2
+_NOT_PLAIN = Entry(SYMLINK_MODE, "")
 
 
 class Delivered(NamedTuple):
@@ -23,7 +27,15 @@ class Delivered(NamedTuple):
     skipped: list[str]  # pages whose own version the user keeps
 
 
+class _OnDisk(NamedTuple):
+    """The user's files: their bytes, and their entries as git would store them."""
+
+    contents: dict[str, bytes]
+    entries: dict[str, Entry]
+
+
 def mass_deletion(drafts: Drafts, run: Run) -> str | None:
+    """Why a draft deletes too much to be applied unasked, if it does."""
     deleted = sum(change.new is None for change in drafts.changes(run.base, run.tip))
     total = sum(map(is_page, drafts.snapshot(run.base).files))
     many = deleted > FREE_DELETIONS or (deleted > _FEW_DELETIONS and 3 * deleted > total)
@@ -31,53 +43,85 @@ def mass_deletion(drafts: Drafts, run: Run) -> str | None:
 
 
 def deliver(location: Location, run: Run, *, keep_mine: bool = False) -> Delivered:
-    """Write the pending changes, and commit them if the vault is its own repository. Raises `Refusal`."""
+    """Write the pending changes, and commit them if the vault is its own repository.
+
+    Raises `Refusal`, and then leaves every file as it was. With `keep_mine`, a page that is in the way is skipped.
+    """
     drafts, repository = Drafts(location), location.require_repository()
     if operation := operation_under_way(repository):
         raise Refusal(f"a {operation} is under way", f"finish it, then run `vault runs accept {run.id}`")
     paths = [change.path for change in drafts.changes(run.base, run.tip)]
-    seen = {path: _signature(location, path) for path in paths}
-    contents, conflicts = drafts.merge(run.base, run.tip, _on_disk(location, [path for path in paths if seen[path]]))
-    conflicts += [path for path in contents if _signature(location, path) != seen[path]]
+    on_disk = _look(drafts, paths)
+    contents, conflicts = drafts.merge(run.base, run.tip, on_disk.entries)
+    unsaved = _losing_unsaved_text(drafts, on_disk, contents)
+    keep_hint = f"`vault runs accept {run.id} --keep-mine` takes the other pages and leaves yours"
     if conflicts and not keep_mine:
+        raise Refusal(f"you changed {listed(conflicts)} too, in the same place", keep_hint)
+    if unsaved and not keep_mine:
         raise Refusal(
-            f"you changed {', '.join(conflicts)} too, in the same place",
-            f"`vault runs accept {run.id} --keep-mine` takes the other pages and leaves yours",
+            f"it would replace text in {listed(unsaved)} that you have not committed",
+            f"commit that text, then run `vault runs accept {run.id}`; or {keep_hint}",
         )
-    for path, content in contents.items():
-        if path in conflicts:
-            continue
-        if content is None:
-            inside(location.root, path).unlink()
-        else:
-            write_page(location.root, path, content)
-    taken = [path for path in paths if path not in conflicts]
+    skipped = [*conflicts, *unsaved]
+    taken = [path for path in paths if path not in skipped]
+    rewrites = {
+        path: _rewrite(on_disk.contents.get(path), new) for path, new in contents.items() if path not in skipped
+    }
+    with changing_files(location, rewrites, f"run {run.id}"):
+        if not location.prefix:
+            run.applied = _commit(location, run, taken) or run.applied
     if not location.prefix:
-        run.applied = _commit(location, run, taken) or run.applied
         record_grounded(location, run.commit)
     run.base, run.waits = run.tip, ""
     Journal(location).save(run)
-    return Delivered(taken, conflicts)
+    return Delivered(taken, skipped)
 
 
-def _signature(location: Location, path: str) -> tuple[int, ...] | None:
-    if not os.path.lexists(location.root / path):
-        return None
-    status = os.lstat(location.root / path)
-    return status.st_ctime_ns, status.st_size, status.st_ino
+def _look(drafts: Drafts, paths: Iterable[str]) -> _OnDisk:
+    """A symlink, or a file that git stores in another form than it has on disk, cannot be merged with."""
+    location, found = drafts.location, _OnDisk({}, {})
+    for path in paths:
+        try:
+            content = read_file(location.root, path)
+        except (GroundvaultError, OSError):
+            found.entries[path] = _NOT_PLAIN
+            continue
+        if content is not None:
+            blob = hash_content(drafts.repository, location.prefix + path, content, store=True)
+            is_plain = drafts.read(blob) in (content, content.replace(b"\r\n", b"\n"))
+            found.contents[path] = content
+            found.entries[path] = Entry(FILE_MODE, blob) if is_plain else _NOT_PLAIN
+    return found
 
 
-def _on_disk(location: Location, paths: list[str]) -> dict[str, Entry]:
-    root = location.root
-    plain = [path for path in paths if (root / path).is_file() and (root / path).resolve() == root / path]
-    ids = location.require_repository().hash_files([location.prefix + path for path in plain], "-w").values()
-    found = dict.fromkeys(paths, Entry(SYMLINK_MODE, ""))
-    return found | {path: Entry("100644", blob) for path, blob in zip(plain, ids, strict=True)}
+def _losing_unsaved_text(drafts: Drafts, on_disk: _OnDisk, contents: Mapping[str, bytes | None]) -> list[str]:
+    """The pages in which a draft would replace lines that neither HEAD nor an earlier run holds."""
+    repository, prefix = drafts.repository, drafts.location.prefix
+    head = repository.commit_id("HEAD")
+    committed = tree_entries(repository, head, prefix) if head else {}
+    edited = [path for path in contents if path in on_disk.contents and on_disk.entries[path] != committed.get(path)]
+    if not edited:
+        return []
+    written = [(run, drafts.snapshot(run.tip)) for run in Journal(drafts.location).runs() if run.base == run.tip]
+
+    def kept_versions(path: str) -> list[bytes]:
+        versions = [draft.read(path) for run, draft in written if path in run.written and path in draft.files]
+        return [*versions, drafts.read(committed[path].id)] if path in committed else versions
+
+    return [path for path in edited if loses_text(path, on_disk.contents[path], contents[path], kept_versions(path))]
+
+
+def _rewrite(before: bytes | None, after: bytes | None) -> Rewrite:
+    """A page that has Windows line ends on disk keeps them."""
+    if before and after and b"\r\n" in before and b"\r\n" not in after:
+        after = after.replace(b"\n", b"\r\n")
+    return Rewrite(before, after)
 
 
 def _commit(location: Location, run: Run, paths: list[str]) -> str | None:
     repository = location.require_repository()
     head = read_head(repository)
-    changes = gather(location, repository.tree_entries(head.id) if head else {}, Uncommitted(paths, {})).changes
+    committed = tree_entries(repository, head.id) if head else {}
+    changes = gather(location, committed, Uncommitted(paths, {})).changes
     verb = "sweep" if run.kind == "sweep" and run.state == "complete" else "update"
     return commit_changes(repository, head, changes, f"{verb} @ {run.commit[:7]}").id if changes else None

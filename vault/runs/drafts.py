@@ -4,21 +4,25 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from linkgraph.conventions import INDEX, LOG
-from linkgraph.errors import Refusal
 from linkgraph.page import is_hidden
-from vault.git.blobs import BlobReader
 from vault.git.committing import read_head, uncommitted
 from vault.git.diffs import merged
-from vault.git.objects import Change, ObjectStore
-from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry
+from vault.git.file_lists import at_commit, tree_entries
+from vault.git.object_reader import ObjectReader
+from vault.git.object_writer import ObjectWriter
+from vault.git.refs import move_ref
+from vault.git.repository import FILE_MODE, SUBMODULE_MODE, SYMLINK_MODE, Entry
+from vault.git.trees import PathChange
 from vault.publish.pending import gather
 from vault.workspace.location import Location
-from vault.workspace.snapshot import Snapshot, commit_snapshot
+from vault.workspace.snapshot import Snapshot, stored_snapshot
 
 Contents = Mapping[str, bytes | None]  # None deletes
 
 
 class Merge(NamedTuple):
+    """What to write so that both sides' changes hold, and the paths where that cannot be."""
+
     contents: dict[str, bytes | None]
     conflicts: list[str]
 
@@ -29,39 +33,39 @@ class Drafts:
     def __init__(self, location: Location) -> None:
         self.location = location
         self.repository = location.require_repository()
-        self.read = BlobReader(self.repository).read
+        self._objects = ObjectReader(self.repository)
+        self._writer = ObjectWriter(self.repository)
+        self.read = self._objects.read
 
     def worktree(self) -> str:
         """A commit of the vault as it is on disk, less what a sync would not commit."""
         head, prefix = read_head(self.repository), self.location.prefix
-        committed = self.repository.tree_entries(head.id, prefix) if head else {}
+        committed = tree_entries(self.repository, head.id, prefix) if head else {}
         changes = gather(self.location, committed, uncommitted(self.repository, prefix)).changes
         return head.id if head and not changes else self._commit(head and head.id, changes, "Uncommitted edits")
 
     def snapshot(self, commit: str, contents: Contents | None = None) -> Snapshot:
         """With `contents` laid over it, in memory only."""
-        under, over = commit_snapshot(self.location, commit), contents or {}
+        under, over = stored_snapshot(self.location, at_commit(commit), self._objects), contents or {}
         ids = {path: blob for path, blob in under.files.items() if path not in over}
         ids |= {path: self.repository.blob_id(data) for path, data in over.items() if data is not None}
 
         def read(path: str, limit: int | None) -> bytes:
             return (over[path] or b"")[:limit] if path in over else under.read(path, limit)
 
-        return Snapshot(ids, read, {path: why for path, why in under.unreadable.items() if path not in over})
+        unreadable = {path: why for path, why in under.unreadable.items() if path not in over}
+        return Snapshot(
+            ids, read, unreadable, lambda blobs: under.prefetch(set(under.files.values()).intersection(blobs))
+        )
 
     def extend(self, commit: str, contents: Contents, message: str) -> str:
         """`commit` itself if nothing changes."""
-        with ObjectStore(self.repository) as objects:
-            changes = {
-                path: None if data is None else Entry("100644", objects.write_blob(data))
-                for path, data in contents.items()
-            }
+        blobs = self._writer.write_blobs({path: data for path, data in contents.items() if data is not None})
+        changes = {path: Entry(FILE_MODE, blobs[path]) if path in blobs else None for path in contents}
         return self._commit(commit, changes, message)
 
-    def changes(self, old: str, new: str) -> list[Change]:
-        prefix = self.location.prefix
-        with ObjectStore(self.repository) as objects:
-            found = objects.changes(self._tree(old), self._tree(new))
+    def changes(self, old: str, new: str) -> list[PathChange]:
+        prefix, found = self.location.prefix, self._writer.trees.changes(old, new)
         return [item._replace(path=item.path[len(prefix) :]) for item in found if item.path.startswith(prefix)]
 
     def merge(self, base: str, tip: str, theirs: Mapping[str, Entry]) -> Merge:
@@ -75,36 +79,24 @@ class Drafts:
                 result.conflicts.append(path)
             elif there == old:
                 result.contents[path] = None if new is None else self.read(new)
-            elif (
-                there
-                and new
-                and (
-                    both := merged(
-                        self.read(old) if old else b"", self.read(there), self.read(new), union=path in (INDEX, LOG)
-                    )
-                )
-            ):
+            elif there and new and (both := self._merged(path, old, there, new)):
                 result.contents[path] = both
             else:
                 result.conflicts.append(path)
         return result
 
     def point(self, ref: str, commit: str | None) -> None:
-        """Only for the holder of the vault's writer lock, to whom git's own lock on the ref can only be a dead one."""
-        (self.repository.common_dir / f"{ref}.lock").unlink(missing_ok=True)
-        with ObjectStore(self.repository) as objects:
-            if not objects.move_ref(ref, self.repository.commit_id(ref), commit):
-                raise Refusal(f"something else moved {ref}", "try again")
+        """Move a run's ref. This is only for the holder of the lock on runs."""
+        move_ref(self.repository, ref, self.repository.commit_id(ref), commit)
 
-    def _tree(self, commit: str) -> str:
-        return self.repository.run("rev-parse", f"{commit}^{{tree}}").decode().strip()
+    def _merged(self, path: str, base: str | None, theirs: str, ours: str) -> bytes | None:
+        old = self.read(base) if base else b""
+        return merged(old, self.read(theirs), self.read(ours), union=path.lower() in (INDEX, LOG))
 
     def _commit(self, parent: str | None, changes: Mapping[str, Entry | None], message: str) -> str:
-        old = parent and self._tree(parent)
-        with ObjectStore(self.repository) as objects:
-            tree = objects.edit_tree(old, {self.location.prefix + path: entry for path, entry in changes.items()})
-            return (
-                parent
-                if parent and tree == old
-                else objects.write_commit(tree, [parent] if parent else [], message + "\n")
-            )
+        if parent and not changes:
+            return parent
+        tree = self._writer.write_tree(parent, {self.location.prefix + path: entry for path, entry in changes.items()})
+        if parent and tree == self._writer.trees.root(parent):
+            return parent
+        return self._writer.write_commit(tree, [parent] if parent else [], message + "\n")

@@ -10,6 +10,7 @@ from linkgraph.conventions import DOCS as DOCS_FOLDER
 from linkgraph.conventions import INDEX, is_topic
 from linkgraph.errors import Refusal
 from vault.agent.settings import Choice
+from vault.freshness.judge import linked_pages
 from vault.freshness.page_digest import substance
 from vault.runs import planning, prompting
 from vault.runs.agent_pool import Crew, Limits
@@ -126,8 +127,8 @@ def _docs_step(bench: Workbench) -> Step | None:
         path
         for path in chapters
         if any(
-            _was_reworded(bench, judge.origins.substance(page).digest, page)
-            for page in changed & judge.linked_pages(path).keys()
+            _was_reworded(bench, judge.history.substance(page).digest, page)
+            for page in changed & linked_pages(judge.graph, path).keys()
         )
         or (path in verdicts and verdicts[path].status in ("broken", "stale", "touched"))
     ]

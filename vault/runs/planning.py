@@ -12,8 +12,13 @@ from linkgraph.server_limits import path_problem
 from vault.freshness.coverage import is_code, uncovered
 from vault.freshness.gate import introduced_drift
 from vault.freshness.judge import Judge
+from vault.freshness.page_history import UNCOMMITTED
 from vault.freshness.verdict import Verdict
-from vault.git.repository import Repository, fields
+from vault.git.diffs import added_files
+from vault.git.file_lists import WORK_TREE, at_commit
+from vault.git.history import commit_message
+from vault.git.repository import Repository
+from vault.source.listing import Listing
 
 _PULL_REQUEST = re.compile(r"Merge pull request #\d+|Merge branch '.*' into |Merged in |Merged PR \d+")
 _UNPORTABLE = re.compile(r'[<>:"|?*\x00-\x1f]|[. ]/')
@@ -24,7 +29,7 @@ def read_range(source: Repository, text: str) -> tuple[str, str]:
     start, dots, end = re.split(r"(\.{2,3})", text, maxsplit=1) if ".." in text else (text, "..", "")
     since, commit = source.commit_id(start or "HEAD"), source.commit_id(end or "HEAD")
     if since and commit and dots == "...":
-        since = source.ask("merge-base", since, commit)
+        since = source.merge_base(since, commit)
     if not (since and commit):
         raise GroundvaultError(
             f"the range `{text}` cannot be read in {source.root}",
@@ -35,12 +40,8 @@ def read_range(source: Repository, text: str) -> tuple[str, str]:
 
 def shipped_title(source: Repository, commit: str) -> str:
     """A forge puts the pull request's title in the body of its merge commit."""
-    subject, _, body = (source.ask("log", "-1", "--no-show-signature", "--format=%s%n%b", commit) or "").partition("\n")
-    return body.strip().partition("\n")[0] if _PULL_REQUEST.match(subject) and body.strip() else subject
-
-
-def changed_files(source: Repository, since: str, commit: str, kinds: str = "ACDMRT") -> list[str]:
-    return fields(source.run("diff", "--name-only", "-z", "-M", f"--diff-filter={kinds}", since, commit, "--"))
+    subject, body = commit_message(source, commit)
+    return body.partition("\n")[0] if _PULL_REQUEST.match(subject) and body else subject
 
 
 def wanted_pages(graph: LinkGraph) -> list[str]:
@@ -57,22 +58,39 @@ def wanted_pages(graph: LinkGraph) -> list[str]:
 
 def sweep_pages(judge: Judge, verdicts: Mapping[str, Verdict]) -> tuple[list[str], list[str]]:
     """The pages to rewrite, worst first, and those whose code is all gone."""
-    code = judge.require_code()
     ranked = [item for item in sorted(verdicts.values(), key=Verdict.rank) if is_topic(item.path)]
-    obsolete = [
-        item.path
-        for item in ranked
-        if item.citations and not any(cited.moved_to or code.matches(cited.path) for cited in item.citations)
-        # Only code that was verifiably there has gone. A mistyped citation is for the agent to mend.
-        if any(base.files or base.differs for _, base, _ in judge.cases(item.path))
-    ]
-    queue = [item.path for item in ranked if (item.drifted or item.status == "touched") and item.path not in obsolete]
-    return queue, obsolete
+    ready = [item for item in ranked if not awaits_code(judge, item)]
+    deserted = [item.path for item in ready if _code_is_gone(judge, item)]
+    queue = [item.path for item in ready if (item.drifted or item.status == "touched") and item.path not in deserted]
+    # A page that says something uncommitted exists nowhere else.
+    return queue, [path for path in deserted if judge.history.written(path) not in (None, UNCOMMITTED)]
+
+
+def awaits_code(judge: Judge, verdict: Verdict) -> bool:
+    """Whether the page describes code that the run's commit does not have yet: it is uncommitted, or on a branch."""
+    source = judge.source
+    if all(cited.moved_to or source.matches(cited.path) for cited in verdict.citations):
+        return False
+    on_disk = judge.workspace.against(WORK_TREE).require_source()
+    for citation, baseline, seen in judge.cases(verdict.path):
+        if source.matches(seen.now.path):
+            continue
+        ever_committed = Listing(set(source.history.paths())).matches(citation.path)
+        if on_disk.matches(citation.path) or ((baseline.files or baseline.differs) and not ever_committed):
+            return True
+    return False
+
+
+def _code_is_gone(judge: Judge, verdict: Verdict) -> bool:
+    """Only code that was verifiably there has gone. A mistyped citation is for the agent to mend."""
+    if any(cited.moved_to or judge.source.matches(cited.path) for cited in verdict.citations):
+        return False
+    return any(baseline.files or baseline.differs for _, baseline, _ in judge.cases(verdict.path))
 
 
 def reground_pages(judge: Judge, verdicts: Mapping[str, Verdict], since: str | None, touched: bool) -> list[str]:
     """The pages that the change since that commit made drift. With none, all that have drifted."""
-    code = judge.require_code()
+    code = judge.source
     statuses = ("broken", "stale", *["touched"] * touched)
     suspects = {
         path: item for path, item in verdicts.items() if item.status in (*statuses, "unknown") and item.citations
@@ -84,19 +102,23 @@ def reground_pages(judge: Judge, verdicts: Mapping[str, Verdict], since: str | N
         chosen = {
             path for path in suspects if by_change[path].status in statuses and _by_code(by_change[path], since, judge)
         }
-        chosen |= introduced_drift(judge, suspects, since).keys()
+        chosen |= introduced_drift(judge.workspace, suspects, since).keys()
 
     def is_ahead(verdict: Verdict) -> bool:
         """The page was checked against later code than the range ends at."""
-        ours, theirs = code.tree.commit or "", verdict.commit
+        ours, theirs = code.commit or "", verdict.commit
         return bool(theirs) and theirs != ours and code.repository.is_ancestor(ours, theirs or "")
 
-    return [item.path for item in sorted((verdicts[path] for path in chosen), key=Verdict.rank) if not is_ahead(item)]
+    return [
+        item.path
+        for item in sorted((verdicts[path] for path in chosen), key=Verdict.rank)
+        if not (is_ahead(item) or awaits_code(judge, item))
+    ]
 
 
 def _by_code(verdict: Verdict, since: str, judge: Judge) -> bool:
     """A citation that was already missing before the range is not this change's doing."""
-    code = judge.require_code()
+    code = judge.source
     return any(
         code.then(since, cited.path) != code.now(cited.path) for cited in verdict.citations if cited.status != "fresh"
     )
@@ -104,6 +126,6 @@ def _by_code(verdict: Verdict, since: str, judge: Judge) -> bool:
 
 def new_areas(judge: Judge, since: str | None, readable: Callable[[str], bool]) -> list[str]:
     """Code files that the change adds, and that no page cites."""
-    code = judge.require_code()
-    added = changed_files(code.repository, since, code.tree.commit or "HEAD", "A") if since else []
+    code = judge.source
+    added = added_files(code.repository, since, at_commit(code.commit or "HEAD")) if since else []
     return uncovered(judge.graph, code.listing, [path for path in added if is_code(path) and readable(path)])

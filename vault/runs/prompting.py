@@ -13,10 +13,12 @@ from linkgraph.links.resolve import Resolver
 from linkgraph.page import decode
 from vault.freshness.coverage import is_code, uncovered
 from vault.freshness.judge import Judge
-from vault.git.diffs import PLAIN_DIFF
+from vault.git.diffs import changed_files, patch
+from vault.git.file_lists import at_commit
+from vault.git.history import commits_between
 from vault.runs import planning
 from vault.runs.workbench import Workbench
-from vault.source.path_list import Listing
+from vault.source.listing import Listing
 
 PROMPTS_SETTING = "groundvault.prompts"
 MAX_PART_CHARS = 40_000
@@ -29,7 +31,7 @@ _OPENING = "This is one step of a groundvault run.\n\n"
 
 def fill(bench: Workbench, name: str, values: dict[str, str]) -> str:
     """The user's own file of that name takes the place of ours."""
-    own = bench.drafts.repository.ask("config", "--type=path", "--get", PROMPTS_SETTING)
+    own = bench.drafts.repository.setting(PROMPTS_SETTING, "path")
     folders = [bench.drafts.repository.root / own] if own else []
     if folders and not folders[0].is_dir():
         raise GroundvaultError(f"{PROMPTS_SETTING} is {own}, which is no folder", "correct it with `git config`")
@@ -64,7 +66,7 @@ def survey_values(bench: Workbench) -> dict[str, str]:
     return {
         "tree": quoted(_tree(judge, list(bench.readable))),
         "index": _page(judge, INDEX),
-        "log": quoted(decode(judge.snapshot.read(LOG))[-4_000:] if LOG in judge.graph.paths else ""),
+        "log": quoted(decode(judge.workspace.snapshot.read(LOG))[-4_000:] if LOG in judge.graph.paths else ""),
         "uncovered": quoted("\n".join(missed), 10_000) if len(missed) < len(code_files) else "(all of it)",
         "obsolete": quoted("\n".join(bench.run.obsolete)),
         "room": str(max(room, 0)),
@@ -74,15 +76,15 @@ def survey_values(bench: Workbench) -> dict[str, str]:
 def change_values(bench: Workbench) -> dict[str, str]:
     run, judge = bench.run, bench.judge()
     assert run.since
-    changed = planning.changed_files(bench.source, run.since, run.commit)
+    changed = changed_files(bench.source, run.since, at_commit(run.commit))
     shown = [path for path in changed if path in bench.readable][:_MAX_DIFFED_FILES]
-    diff = bench.source.run("diff", *PLAIN_DIFF, "-M", run.since, run.commit, "--", *shown) if shown else b""
-    subjects = bench.source.ask("log", "--no-show-signature", "--format=%h %s", "-100", f"{run.since}..{run.commit}")
+    diff = patch(bench.source, run.since, at_commit(run.commit), shown) if shown else ""
+    commits = commits_between(bench.source, run.since, run.commit, 100)
     return {
         "title": quoted(run.title),
-        "commits": quoted(subjects or ""),
+        "commits": quoted("\n".join(f"{commit.id[:7]} {commit.subject}" for commit in commits)),
         "files": quoted("\n".join(changed), 10_000),
-        "diff": quoted(diff.decode(errors="replace")),
+        "diff": quoted(diff),
         "uncovered": quoted(_tree(judge, planning.new_areas(judge, run.since, bench.readable.__contains__)), 10_000),
         "queue": quoted("\n".join(run.queue)),
         "index": _page(judge, INDEX),
@@ -101,11 +103,9 @@ def page_values(bench: Workbench, path: str) -> dict[str, str]:
         if verdict
         else {}
     )
-    cited = [file for item in verdict.citations for file in judge.require_code().matches(item.path)] if verdict else []
+    cited = [file for item in verdict.citations for file in judge.source.matches(item.path)] if verdict else []
     entry = _index_entry(judge, path)
-    named = [
-        file for file in re.findall(r"`([^`\n]+)`", entry) for file in judge.require_code().matches(file.rstrip("/"))
-    ]
+    named = [file for file in re.findall(r"`([^`\n]+)`", entry) for file in judge.source.matches(file.rstrip("/"))]
     return {
         "page": path,
         "task": "Bring it up to date." if exists else "It does not exist yet. Write it.",
@@ -138,7 +138,7 @@ def docs_values(bench: Workbench, chapters: Iterable[str]) -> dict[str, str]:
 
 
 def _page(judge: Judge, path: str) -> str:
-    return quoted(decode(judge.snapshot.read(path)) if path in judge.graph.paths else "")
+    return quoted(decode(judge.workspace.snapshot.read(path)) if path in judge.graph.paths else "")
 
 
 def _pointing_at(graph: LinkGraph, source: str, path: str) -> list[tuple[int, str | None]]:
@@ -151,7 +151,7 @@ def _pointing_at(graph: LinkGraph, source: str, path: str) -> list[tuple[int, st
 def _index_entry(judge: Judge, path: str) -> str:
     if INDEX not in judge.graph.paths:
         return ""
-    lines = decode(judge.snapshot.read(INDEX)).split("\n")
+    lines = decode(judge.workspace.snapshot.read(INDEX)).split("\n")
     return "\n".join(dict.fromkeys(lines[line - 1] for line, _ in _pointing_at(judge.graph, INDEX, path)))
 
 
@@ -163,7 +163,7 @@ def _anchors_into(graph: LinkGraph, path: str) -> list[str]:
 
 def _tree(judge: Judge, files: list[str]) -> str:
     """Each file with its outermost definitions; for many files, each folder with its count first."""
-    code, rows = judge.require_code(), []
+    code, rows = judge.source, []
     outlined = set(sorted(filter(is_code, files), key=lambda path: path.count("/"))[:_MAX_OUTLINED_FILES])
     if len(files) > _MAX_OUTLINED_FILES:
         folders = Counter("/".join(path.split("/")[:-1][:3]) for path in files)

@@ -9,8 +9,7 @@ from linkgraph.findings import introduced
 from linkgraph.page import OPT_OUT_KEY, Page
 from linkgraph.rules.rule import Finding
 from vault.freshness.ground import stamped
-from vault.lint.all_rules import ALL_RULES
-from vault.lint.linter import lint_snapshot
+from vault.lint.linter import lint
 from vault.publish.holding import page_hold
 from vault.runs.workbench import Workbench
 
@@ -24,20 +23,18 @@ class Review(NamedTuple):
 
 def review(bench: Workbench, written: Mapping[str, bytes]) -> Review:
     """A written page must have no error, and bring none to another. The index answers only for its new ones."""
-    (old_snapshot, old_graph), judge = bench.look(), bench.judge(written)
-    before, after = (
-        list(filter(_counts, lint_snapshot(bench.location, snapshot, ALL_RULES, bench.tree.entries).findings))
-        for snapshot in (old_snapshot, judge.snapshot)
-    )
+    old, judge = bench.workspace(), bench.judge(written)
+    old_graph = old.graph
+    before, after = (list(filter(_counts, lint(workspace).findings)) for workspace in (old, judge.workspace))
     new = introduced(after, before, {})
     findings = [item for item in after if item in new or (item.path in written and item.path != INDEX)]
     problems = [f"{item.path}:{item.line}: {item.message}. Fix: {_hint(item)}" for item in findings]
     contents = dict(written)
     for path in written:
-        page, old = judge.graph.page(path), old_graph.page(path) if path in old_graph.paths else Page()
-        if set(page.strings(OPT_OUT_KEY)) - set(old.strings(OPT_OUT_KEY)):
+        page, was = judge.graph.page(path), old_graph.page(path) if path in old_graph.paths else Page()
+        if set(page.strings(OPT_OUT_KEY)) - set(was.strings(OPT_OUT_KEY)):
             problems.append(f"{path}: only a person may add to `{OPT_OUT_KEY}`. Fix: remove what you added")
-        elif not problems and (hold := page_hold(path, _without_opt_out(page, old))):
+        elif not problems and (hold := page_hold(path, _without_opt_out(page, was))):
             problems.append(f"{path} {hold.reason}. Fix: remove that")
         try:
             contents[path] = (not problems and stamped(judge, path)) or written[path]

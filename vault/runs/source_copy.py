@@ -8,7 +8,8 @@ from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.hazards import find_secrets
-from vault.git.blobs import BlobReader
+from vault.git.file_lists import tree_entries
+from vault.git.object_reader import ObjectReader
 from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, Repository
 from vault.workspace.path_patterns import gitignore_matcher
 
@@ -31,12 +32,12 @@ def readable_files(repository: Repository, commit: str, vault: str, excluded: It
     unwanted = gitignore_matcher([*_DEPENDENCIES.split(), *excluded])  # so that `!vendor/` brings that back
     files = {
         path: entry
-        for path, entry in repository.tree_entries(commit).items()
+        for path, entry in tree_entries(repository, commit).items()
         if entry.mode != SUBMODULE_MODE and not (vault and path.startswith(vault))
         if ".." not in path.split("/") and not unsafe(path) and not unwanted(path)
     }
     _check(dict.fromkeys(files, 1), MAX_FILES, "files")
-    sizes = BlobReader(repository).sizes(entry.id for entry in files.values())
+    sizes = ObjectReader(repository).sizes(entry.id for entry in files.values())
     files = {path: entry for path, entry in files.items() if sizes[entry.id] <= MAX_FILE_BYTES}
     _check({path: sizes[entry.id] for path, entry in files.items()}, MAX_BYTES, "bytes")
     return files
@@ -59,7 +60,7 @@ class SourceCopy:
     def __init__(self, folder: Path, repository: Repository, files: Mapping[str, Entry]) -> None:
         self.folder = folder
         self.files = dict(files)
-        self._blobs = BlobReader(repository)
+        self._blobs = ObjectReader(repository)
         self._written: dict[str, tuple[int, ...]] = {}
         folder.mkdir(parents=True)
         self._write(list(files))

@@ -9,6 +9,7 @@ from pathlib import Path
 from linkgraph.errors import GroundvaultError, Refusal
 from vault.agent.settings import Choice
 from vault.freshness.repairs import repaired
+from vault.git.file_lists import tree_entries
 from vault.git.repository import Repository
 from vault.manage.index_and_log import last_logged_commit
 from vault.runs import planning
@@ -101,7 +102,7 @@ def _base(drafts: Drafts, order: Order, commit: str) -> tuple[str | None, str]:
 
 
 def _take_over(drafts: Drafts, old: Run, run: Run) -> list[str]:
-    theirs = drafts.repository.tree_entries(run.tip, drafts.location.prefix)
+    theirs = tree_entries(drafts.repository, run.tip, drafts.location.prefix)
     contents, conflicts = drafts.merge(old.base, old.tip, theirs)
     run.tip = drafts.extend(run.tip, contents, f"Carry over run {old.id}")
     run.review = run.review or (old.review and bool(contents))
@@ -125,7 +126,9 @@ def _follow_moves(bench: Workbench) -> None:
     judge, contents = bench.judge(), {}
     for verdict in judge.verdicts(list(filter(bench.is_ours, judge.graph.pages))).values():
         with suppress(Refusal):
-            if content := repaired(judge, verdict):
+            if any(cited.moved_to for cited in verdict.citations) and (
+                content := repaired(judge, verdict, judge.workspace.snapshot.read(verdict.path))
+            ):
                 contents[verdict.path] = content
     bench.run.tip = bench.drafts.extend(bench.run.tip, contents, "Follow renamed files and moved lines")
 

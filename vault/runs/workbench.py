@@ -7,16 +7,14 @@ from pathlib import Path
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.graph import LinkGraph
 from vault.freshness.judge import Judge
-from vault.freshness.memo import Memo
+from vault.git.file_lists import WORK_TREE, at_commit
 from vault.git.repository import Entry, find_repository
 from vault.runs.drafts import Contents, Drafts
 from vault.runs.journal import Journal, Run
 from vault.runs.source_copy import readable_files
-from vault.source.tree import source_tree
-from vault.workspace.config import load_config
 from vault.workspace.location import Location
-from vault.workspace.page_cache import PageCache
 from vault.workspace.snapshot import Snapshot
+from vault.workspace.workspace import Workspace
 
 
 class Workbench:
@@ -28,24 +26,31 @@ class Workbench:
             raise GroundvaultError(f"{run.source} no longer has the commit {run.commit[:7]}", "start a new run")
         self.location, self.run, self.source = location, run, source
         self.journal, self.drafts = Journal(location), Drafts(location)
-        self.config = load_config(location)
-        self.tree = source_tree(source, run.commit)
-        self._pages, self._memo = PageCache(location), Memo(location)
+        self._vault = Workspace(location, source=source.root)
+        self.config = self._vault.config
         ignored = self.config.ignored()
         self.is_ours: Callable[[str], bool] = lambda path: not ignored(path)
 
     @cached_property
     def readable(self) -> dict[str, Entry]:
         inside = self.source.common_dir == self.drafts.repository.common_dir
-        return readable_files(self.source, self.run.commit, self.location.prefix * inside, self.config.source_exclude)
+        return readable_files(
+            self.source, self.run.commit, self.location.prefix if inside else "", self.config.source_exclude
+        )
+
+    def workspace(self, contents: Contents | None = None) -> Workspace:
+        """The draft so far, with `contents` laid over it, and the source commit."""
+        run = self.run
+        stems_from = at_commit(run.head) if run.head else WORK_TREE
+        snapshot = self.drafts.snapshot(run.tip, contents)
+        return self._vault.at(stems_from, snapshot=snapshot, source_version=at_commit(run.commit))
 
     def look(self, contents: Contents | None = None) -> tuple[Snapshot, LinkGraph]:
-        snapshot = self.drafts.snapshot(self.run.tip, contents)
-        return snapshot, self._pages.graph(snapshot)
+        workspace = self.workspace(contents)
+        return workspace.snapshot, workspace.graph
 
     def judge(self, contents: Contents | None = None) -> Judge:
-        run = self.run
-        return Judge(self.location, *self.look(contents), self.tree, head=run.head, fallback=run.since, memo=self._memo)
+        return Judge(self.workspace(contents), self.run.since)
 
     def record(self, contents: Contents | None = None, message: str = "") -> None:
         """Add to the draft, then journal. The ref only keeps the commits from git's garbage collection."""

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from vault.claims.citations import Lines
+LineRange = tuple[int, int]  # first and last, from 1
 
 _CONTEXTS = (1, 2, 4, 8, 16, 64)
 
 
-def follow_lines(old: Sequence[bytes], new: Sequence[bytes], cited: Lines) -> Lines | None:
-    """The same lines in `new`, or None if they changed. Lines that `old` repeats are known by their neighbours."""
+def follow_lines(old: Sequence[bytes], new: Sequence[bytes], cited: LineRange) -> LineRange | None:
+    """The same lines in `new`, or None if they changed. LineRange that `old` repeats are known by their neighbours."""
     first, last = cited[0] - 1, min(cited[1], len(old))
     before, after = _joined(old), _joined(new)
     for above, below in ((0, 0), *(pair for size in _CONTEXTS for pair in ((size, 0), (0, size)))):
@@ -20,7 +20,7 @@ def follow_lines(old: Sequence[bytes], new: Sequence[bytes], cited: Lines) -> Li
     return cited if old[:last] == new[:last] else None
 
 
-def only_reformatted(old: Sequence[bytes], new: Sequence[bytes], cited: Lines) -> bool:
+def only_reformatted(old: Sequence[bytes], new: Sequence[bytes], cited: LineRange) -> bool:
     """Whether the lines are still there, as whole lines, but for their spaces and line breaks."""
     block = b"".join(b"".join(old[cited[0] - 1 : cited[1]]).split())
 

@@ -5,27 +5,39 @@ import stat
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from vault.git.blobs import BlobReader, MissingBlob
-from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, Repository, fields
-
-_FILE_MODE, _EXECUTABLE_MODE, _TREE_MODE = "100644", "100755", "40000"
+from vault.git import file_lists
+from vault.git.errors import MissingObject
+from vault.git.file_lists import WORK_TREE, Version
+from vault.git.object_reader import ObjectReader
+from vault.git.repository import (
+    EXECUTABLE_MODE,
+    FILE_MODE,
+    SUBMODULE_MODE,
+    SYMLINK_MODE,
+    Entry,
+    Repository,
+    find_repository,
+    has_id,
+)
 
 
 class SourceTree:
-    """`commit` is the commit that this is, or stems from. `diff_args` name this version to `git diff`.
+    """The files of one version of a repository. The work tree has its untracked files, and no ignored ones.
 
-    In the work tree, a file that differs from the index has an empty id in `entries` until `ids` is asked for it.
+    `commit` is the commit that this is, or stems from. A file that differs from the index has an empty id in `entries`
+    until `ids` is asked for it, since hashing every untracked file could take long.
     """
 
-    def __init__(
-        self, repository: Repository, entries: dict[str, Entry], commit: str | None, diff_args: tuple[str, ...]
-    ) -> None:
-        self.repository = repository
-        self.entries = entries
-        self.commit = commit
-        self.diff_args = diff_args
-        self.on_disk = frozenset(path for path, entry in entries.items() if not entry.id)
-        self._blobs = BlobReader(repository)
+    def __init__(self, objects: ObjectReader, version: Version) -> None:
+        self.repository = objects.repository
+        self.version = version
+        self.entries = _entries(self.repository, version)
+        self.on_disk = frozenset(path for path, entry in self.entries.items() if not entry.id)
+        self._objects = objects
+
+    @cached_property
+    def commit(self) -> str | None:
+        return self.repository.commit_id(self.version.commit or "HEAD")
 
     @cached_property
     def files(self) -> dict[str, str]:
@@ -33,72 +45,53 @@ class SourceTree:
         return self.ids(self.entries)
 
     def ids(self, paths: Collection[str]) -> dict[str, str]:
-        self._hash([path for path in paths if not self.entries[path].id])
+        self._hash([path for path in paths if not self.entries[path].id], store=False)
         return {path: self.entries[path].id for path in paths}
 
     def keep(self, paths: Iterable[str]) -> None:
         """Store uncommitted content in git, so that it can be compared with later on even if it is never committed."""
-        self._hash([path for path in paths if path in self.on_disk], "-w")
+        self._hash([path for path in paths if path in self.on_disk], store=True)
 
     def read(self, path: str, limit: int | None = None) -> bytes:
-        """A submodule reads as its commit's id. Raises `MissingBlob`."""
-        mode, content_id = self.entries[path]
-        if mode == SUBMODULE_MODE:
+        """The content that a file's id names. A submodule reads as its commit's id. Raises `MissingObject`."""
+        content_id = self.ids([path])[path]
+        if self.entries[path].mode == SUBMODULE_MODE:
             return content_id.encode()
         if path not in self.on_disk:
-            return self._blobs.read(content_id, limit)
+            return self._objects.read(content_id, limit)
+        data = self._read_from_disk(path, limit)
+        if len(data) == limit or has_id(data, content_id) or has_id(data.replace(b"\r\n", b"\n"), content_id):
+            return data
+        # Either a filter stands between the file and its blob, or the file was saved since it was hashed.
+        file_lists.hash_content(self.repository, path, data, store=True)
+        return self._objects.read(content_id, limit)
+
+    def _read_from_disk(self, path: str, limit: int | None = None) -> bytes:
         file = self.repository.root / path
         try:
-            if mode == SYMLINK_MODE:
+            if self.entries[path].mode == SYMLINK_MODE:
                 return os.fsencode(os.readlink(file))
             with file.open("rb") as stream:
                 return stream.read(limit)
         except OSError as error:
-            raise MissingBlob(f"{file} cannot be read: {error.strerror}", "check its permissions") from error
+            raise MissingObject(f"{file} cannot be read: {error.strerror}", "check its permissions") from error
 
-    def tree_id(self, paths: Collection[str], folder: str = "") -> str:
-        """The id that git gives a tree of just these files, which lie under `folder`: empty, or ending in a slash."""
-        import hashlib
-
-        self.ids(paths)
-        rows: dict[str, Entry] = {}
-        below: dict[str, list[str]] = {}
-        for path in paths:
-            name, slash, _ = path[len(folder) :].partition("/")
-            if slash:
-                below.setdefault(name + slash, []).append(path)
-            else:
-                rows[name] = self.entries[path]
-        rows |= {name: Entry(_TREE_MODE, self.tree_id(inner, folder + name)) for name, inner in below.items()}
-        body = b"".join(
-            os.fsencode(f"{rows[name].mode} {name.removesuffix('/')}\0") + bytes.fromhex(rows[name].id)
-            for name in sorted(rows, key=os.fsencode)
-        )
-        return hashlib.new(self.repository.object_format, b"tree %d\0%b" % (len(body), body)).hexdigest()
-
-    def _hash(self, paths: list[str], *options: str) -> None:
+    def _hash(self, paths: list[str], *, store: bool) -> None:
         links = [path for path in paths if self.entries[path].mode == SYMLINK_MODE]
-        found = {path: self.repository.blob_id(self.read(path)) for path in links}
-        found |= self.repository.hash_files([path for path in paths if path not in found], *options)
+        found = {path: self.repository.blob_id(self._read_from_disk(path)) for path in links}
+        found |= file_lists.hash_files(self.repository, [path for path in paths if path not in found], store=store)
         self.entries.update({path: Entry(self.entries[path].mode, found[path]) for path in paths})
 
 
-def source_tree(repository: Repository, commit: str | None = None) -> SourceTree:
-    """A commit, or else the work tree, with untracked files and without ignored ones."""
-    if commit is not None:
-        commit = repository.commit_id(commit) or commit
-        return SourceTree(repository, repository.tree_entries(commit), commit, (commit,))
-    entries = repository.index_entries()
-    options = ("-z", "--modified", "--others", "--exclude-standard")
-    for path in fields(repository.run("ls-files", *options, env=repository.index_environment())):
-        if entry := _on_disk(repository, path, entries.pop(path, None)):
-            entries[path] = entry
-    return SourceTree(repository, entries, repository.commit_id("HEAD"), ())
-
-
-def staged_tree(repository: Repository) -> SourceTree:
-    """The code as the next commit will hold it."""
-    return SourceTree(repository, repository.index_entries(), repository.commit_id("HEAD"), ("--cached",))
+def _entries(repository: Repository, version: Version) -> dict[str, Entry]:
+    if version.commit:
+        return file_lists.tree_entries(repository, version.commit)
+    entries = file_lists.index_entries(repository)
+    if version == WORK_TREE:
+        for path in dict.fromkeys(file_lists.unstaged_files(repository)):
+            if entry := _on_disk(repository, path, entries.pop(path, None)):
+                entries[path] = entry
+    return entries
 
 
 def _on_disk(repository: Repository, path: str, indexed: Entry | None) -> Entry | None:
@@ -109,7 +102,9 @@ def _on_disk(repository: Repository, path: str, indexed: Entry | None) -> Entry 
     if stat.S_ISLNK(mode):
         return Entry(SYMLINK_MODE, "")
     if stat.S_ISREG(mode):
-        return Entry(_EXECUTABLE_MODE if mode & stat.S_IXUSR else _FILE_MODE, "")
+        return Entry(EXECUTABLE_MODE if mode & stat.S_IXUSR else FILE_MODE, "")
     if indexed and indexed.mode == SUBMODULE_MODE:
-        return Entry(SUBMODULE_MODE, repository.ask("-C", path, "rev-parse", "HEAD") or indexed.id)
+        inner = find_repository(repository.root / path)
+        checked_out = inner.commit_id("HEAD") if inner and inner.root != repository.root else None
+        return Entry(SUBMODULE_MODE, checked_out or indexed.id)
     return None

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from linkgraph.errors import Refusal
 from linkgraph.page import is_page
-from vault.freshness.judge import Judge, worktree_judge
-from vault.lint.versions import git_ignored
+from vault.freshness.judge import judge_pages
 from vault.publish.holding import content_hold, page_hold
 from vault.publish.pending import MAX_READ_BYTES
 from vault.storage.files import inside, write_atomically
@@ -16,8 +15,7 @@ from vault.web.addresses import file_address, page_address
 from vault.web.attachments import TEXT, media_type
 from vault.web.site import Site, static_files
 from vault.web.worktree import judged_wiki
-from vault.workspace.config import load_config
-from vault.workspace.location import Location
+from vault.workspace.workspace import Workspace
 
 _RECORD = ".groundvault-export.json"  # what the last export wrote, which is all that the next may remove
 _FORMAT = 1
@@ -28,13 +26,12 @@ class Exported(NamedTuple):
     held: dict[str, str]
 
 
-def export_site(location: Location, source: Path | None, folder: Path) -> Exported:
+def export_site(workspace: Workspace, folder: Path) -> Exported:
     before = _earlier_files(folder)
-    judge = worktree_judge(location, source)
-    private, ignored = load_config(location).kept_private(), git_ignored(location)
-    unwanted = {path for path in judge.snapshot.files if private(path) or ignored(path)}
-    held = {path: why for path in judge.snapshot.files.keys() - unwanted if (why := _held(judge, path))}
-    wiki = judged_wiki(judge, judge.verdicts(commits=True), unwanted | held.keys())
+    private, ignored = workspace.config.kept_private(), workspace.is_git_ignored
+    unwanted = {path for path in workspace.snapshot.files if private(path) or ignored(path)}
+    held = {path: why for path in workspace.snapshot.files.keys() - unwanted if (why := _held(workspace, path))}
+    wiki = judged_wiki(workspace, judge_pages(workspace, commits=True), unwanted | held.keys())
     if not wiki.titles:
         raise Refusal("the vault has no pages to export", "check the folder, and `unpublished`")
     site = Site(wiki, "export")
@@ -54,15 +51,16 @@ def export_site(location: Location, source: Path | None, folder: Path) -> Export
         _remove(folder, address)
     _record(folder, {*planned, *attachments})
     return Exported(
-        len(wiki.titles), {path: held[path] for path in sorted(held) if is_page(path) or judge.graph.backlinks(path)}
+        len(wiki.titles),
+        {path: held[path] for path in sorted(held) if is_page(path) or workspace.graph.backlinks(path)},
     )
 
 
-def _held(judge: Judge, path: str) -> str | None:
+def _held(workspace: Workspace, path: str) -> str | None:
     if is_page(path):
-        hold = page_hold(path, judge.graph.page(path))
-    elif media_type(path) == TEXT and path not in judge.snapshot.unreadable:
-        hold = content_hold(judge.snapshot.read(path, MAX_READ_BYTES), "file.canvas")
+        hold = page_hold(path, workspace.graph.page(path))
+    elif media_type(path) == TEXT and path not in workspace.snapshot.unreadable:
+        hold = content_hold(workspace.snapshot.read(path, MAX_READ_BYTES), "file.canvas")
     else:
         return None
     return hold.reason if hold else None

@@ -17,18 +17,18 @@ from watchfiles import watch
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import is_hidden
 from sync.address import is_own_host
-from vault.freshness.judge import worktree_judge
+from vault.freshness.judge import Judge, judge_pages
 from vault.freshness.verdict import Verdict
+from vault.git.file_lists import WORK_TREE
 from vault.search.index import SearchIndex, index_file
 from vault.source.grammars import suffix_of
-from vault.source.tree import source_tree
 from vault.web.highlight import Highlighter
 from vault.web.responses import json_document, respond, site_document
 from vault.web.site import Document, Site
 from vault.web.worktree import judged_wiki
-from vault.workspace.config import load_config
 from vault.workspace.location import Location
 from vault.workspace.path_patterns import obsidian_matcher
+from vault.workspace.workspace import Workspace
 
 _SOURCE_POLL_MS = 2_000
 _IDLE_SECONDS = 10  # with no reader for this long, the code is not polled
@@ -39,13 +39,14 @@ class _Moment:
     """The vault and its code as they were when last looked at."""
 
     def __init__(self, location: Location, source: Path | None, index: SearchIndex) -> None:
-        self.judge = worktree_judge(location, source)
+        self.workspace = workspace = Workspace(location, source=source)
+        self.judge = Judge(workspace) if workspace.source else None
         self._lock = threading.Lock()
         self.version = os.urandom(8).hex()
-        wiki = judged_wiki(self.judge, self.judge.verdicts())
+        wiki = judged_wiki(workspace, judge_pages(workspace))
         self.site = Site(wiki, "local", cache(self._detailed), version=self.version)
-        self.code_state = self.judge.code and (self.judge.code.tree.commit, self.judge.code.tree.files)
-        excluded = obsidian_matcher(load_config(location).obsidian_excluded)
+        self.code_state = _code_state(workspace)
+        excluded = obsidian_matcher(workspace.config.obsidian_excluded)
 
         @cache
         def current_index() -> SearchIndex:
@@ -55,14 +56,13 @@ class _Moment:
         self.index: Callable[[], SearchIndex] = current_index
 
     def code_moved(self) -> bool:
-        tree = source_tree(self.judge.code.repository) if self.judge.code else None
-        return tree is not None and (tree.commit, tree.files) != self.code_state
+        return _code_state(self.workspace.against(WORK_TREE)) != self.code_state
 
     def source(self, address: str, number: int, page_address: str) -> Document:
         """A cited file as it was at the baseline. Only a page's own citations can be asked for."""
-        path, code = self.site.wiki.addresses.get(page_address, ""), self.judge.code
+        path, code = self.site.wiki.addresses.get(page_address, ""), self.workspace.source
         with self._lock:
-            cases = self.judge.cases(path) if path in self.site.wiki.titles else []
+            cases = self.judge.cases(path) if self.judge and path in self.site.wiki.titles else []
             if code is None or number >= len(cases):
                 return self.site.not_found(address)
             citation, baseline, _ = cases[number]
@@ -75,10 +75,14 @@ class _Moment:
 
     def _detailed(self, path: str) -> Verdict:
         verdict = self.site.wiki.verdicts[path]
-        if not verdict.evidence:
+        if not verdict.evidence or self.judge is None:
             return verdict
         with self._lock:
             return self.judge.verdicts([path], commits=True, diff=verdict.drifted)[path]
+
+
+def _code_state(workspace: Workspace) -> object:
+    return workspace.source and (workspace.source.commit, workspace.source.tree.files)
 
 
 class LocalReader:

@@ -17,10 +17,10 @@ from linkgraph.limits import MAX_STEPS, Budget, TooComplex
 from linkgraph.markdown.inline import whole_link
 from linkgraph.markdown.link_syntax import internal_destination, split_anchor, split_label
 from linkgraph.page import is_page, scalars
-from vault.claims.citations import citation_key, possible_citations
 from vault.freshness.stamps import STAMP_KEY
 from vault.freshness.verdict import DRIFTED
-from vault.source.path_list import Listing
+from vault.source.citations import citation_key, possible_citations
+from vault.source.listing import Listing
 from vault.web.excerpts import excerpt
 from vault.web.highlight import Highlighter
 from vault.web.links import Destination, Links, split_size

@@ -13,9 +13,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from linkgraph.page import is_page
-from vault.claims.citations import Entry, parse_citation
 from vault.freshness.verdict import STATUSES, Cited, Verdict
-from vault.source.path_list import Listing
+from vault.source.citations import CitationEntry, parse_citation
+from vault.source.listing import Listing
 from vault.web import addresses, navigation
 from vault.web.addresses import page_address, root_from, url
 from vault.web.attachments import inert_svg, media_type
@@ -191,7 +191,7 @@ class Site:
 
     def _source_url(self, root: str, path: str, number: int, cited: Cited) -> str | None:
         if self.wiki.forge:
-            citation = parse_citation(Entry("files", cited.citation), Listing({cited.path}))
+            citation = parse_citation(CitationEntry("files", cited.citation), Listing({cited.path}))
             lines = citation.ranges[0] if citation and citation.ranges else None
             return self.wiki.forge.file_url(cited.commit or "HEAD", cited.path, lines)
         return url(root, f"_/source/{number}/{page_address(path)}", "cited") if self.mode == "local" else None

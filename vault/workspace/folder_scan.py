@@ -2,25 +2,40 @@
 
 import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from linkgraph.page import has_links
+from vault.git.file_lists import not_checked_out
 from vault.storage.cache import CacheFile
 from vault.workspace.location import Location
-from vault.workspace.snapshot import SYMLINK, Snapshot
+from vault.workspace.snapshot import DEPENDENCIES, SYMLINK, Snapshot, entries_snapshot
 
 # A file may change again within its timestamp's tick, which is 2 s at the coarsest. Until then it is hashed each time.
 _SETTLED_NS = 2_000_000_000
 _CHUNK = 1 << 20
 
 
-def worktree_snapshot(location: Location, *, use_cache: bool = True) -> Snapshot:
-    object_format = location.repository.object_format if location.repository else "sha1"
-    cache = CacheFile(location.state_dir / "stats.cache" if use_cache else None, f"1 {object_format}")
-    return folder_snapshot(location.root, object_format, cache)
+def worktree_snapshot(location: Location, cache: CacheFile) -> Snapshot:
+    """The vault on disk. A file that a sparse checkout leaves out is still part of it, as git has it."""
+    repository = location.repository
+    on_disk = folder_snapshot(location.root, repository.object_format if repository else "sha1", cache)
+    left_out = not_checked_out(repository, location.prefix) if repository else {}
+    if not left_out:
+        return on_disk
+    stored = entries_snapshot(location, left_out)
+
+    def read(path: str, limit: int | None) -> bytes:
+        return (stored if path in left_out else on_disk).read(path, limit)
+
+    def prefetch(ids: Iterable[str]) -> None:
+        stored.prefetch(set(stored.files.values()).intersection(ids))
+
+    return Snapshot(stored.files | on_disk.files, read, {**stored.unreadable, **on_disk.unreadable}, prefetch)
 
 
 def folder_snapshot(root: Path, object_format: str = "sha1", cache: CacheFile | None = None) -> Snapshot:
+    """`cache` keeps the id of each file whose size and times have not changed."""
     unreadable: dict[str, str] = {}
     ids: dict[str, str] = {}
     known = cache.load() if cache else {}
@@ -33,22 +48,20 @@ def folder_snapshot(root: Path, object_format: str = "sha1", cache: CacheFile | 
         elif has_links(path):
             try:
                 stat = entry.stat(follow_symlinks=False)
-                signature = stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino
-                record = known.get(path)
-                if record is None or record[0] != signature:
-                    record = signature, _hash_file(entry.path, stat.st_size, object_format)
+                signature = stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino, object_format
+                known_signature, content_id = known.get(path, (None, ""))
+                if known_signature != signature:
+                    content_id = _hash_file(entry.path, stat.st_size, object_format)
             except OSError as error:
                 unreadable[path] = f"cannot be read: {error.strerror}"
                 continue
-            ids[path] = record[1]
-            if signature[0] < horizon and signature[1] < horizon:
-                settled[path] = record
+            ids[path] = content_id
+            if stat.st_mtime_ns < horizon and stat.st_ctime_ns < horizon:
+                settled[path] = signature, content_id
     if cache and settled != known:
         cache.save(settled)
 
     def read(path: str, limit: int | None) -> bytes:
-        if path in unreadable:
-            return b""
         with open(f"{root}/{path}", "rb", buffering=0, opener=_open_no_symlink) as file:
             size = os.fstat(file.fileno()).st_size
             return file.read(limit) if limit is not None and size > limit else file.readall()
@@ -74,7 +87,7 @@ def _walk(root: Path, unreadable: dict[str, str]) -> list[tuple[str, "os.DirEntr
                 continue
             if entry.is_file(follow_symlinks=False) or entry.is_symlink():
                 found.append((folder + entry.name, entry))
-            elif entry.is_dir() and entry.name != "node_modules":
+            elif entry.is_dir() and entry.name != DEPENDENCIES:
                 folders.append(f"{folder}{entry.name}/")
     return found
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError
-from vault.git.repository import Repository, fields, find_repository
+from vault.git.file_lists import tracked_files
+from vault.git.repository import Repository, find_place
 
 CONFIG_FILE = ".vault.toml"
 LEGACY_STATE_FILE = ".flowviant-sync.json"
@@ -15,6 +16,8 @@ VAULT_SETTING = "groundvault.vault"
 
 
 class Location(NamedTuple):
+    """Where a vault is."""
+
     root: Path
     repository: Repository | None
     prefix: str  # the vault's path in the repository: empty, or ending in a slash
@@ -50,9 +53,8 @@ def user_cache_dir() -> Path:
 def location_at(root: Path) -> Location:
     """Take `root` for the vault, with no search."""
     root = root.resolve()
-    repository = find_repository(root)
-    inside = root.relative_to(repository.root).as_posix() if repository else "."
-    return Location(root, repository, "" if inside == "." else inside + "/")
+    repository, prefix = find_place(root)
+    return Location(repository.root / prefix if repository else root, repository, prefix)
 
 
 def locate(start: Path) -> Location:
@@ -72,7 +74,7 @@ def _pointed_to(repository: Repository) -> Path | None:
     configured = repository.setting(VAULT_SETTING)
     if configured and (repository.root / configured).is_dir():
         return repository.root / configured
-    tracked = [path for path in fields(repository.run("ls-files", "-z")) if path.endswith("/" + CONFIG_FILE)]
+    tracked = [path for path in tracked_files(repository) if path.endswith("/" + CONFIG_FILE)]
     return (repository.root / tracked[0]).parent if len(tracked) == 1 else None
 
 

@@ -1,19 +1,16 @@
 """From a snapshot to its pages and link graph, parsing only content that the cache has not seen."""
 
 import marshal
-import os
-from collections.abc import Iterable, Iterator
-from functools import cache, partial
-from importlib.util import find_spec
+from collections.abc import Iterator
 from typing import Any
+from weakref import WeakKeyDictionary
 
-import linkgraph
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.links.graph import LinkGraph, link_names
-from linkgraph.page import Flaw, Link, Page
-from vault.git.repository import blob_id
-from vault.storage.cache import CacheFile, code_version
-from vault.workspace.location import Location
+from linkgraph.page import Flaw, Link, Page, has_links
+from vault.git.errors import MissingObject
+from vault.git.repository import has_id
+from vault.storage.cache import CacheFile
 from vault.workspace.snapshot import Snapshot
 
 # A page's link names, and its facts packed. Finding who links to a name then unpacks nothing.
@@ -23,27 +20,22 @@ _SPARE_RECORDS = 2_000  # kept beyond those in use, for other branches and for H
 _PAGES_PER_WORKER = 80  # fewer do not repay a process
 _BATCH = 40
 
-_new_link = partial(tuple.__new__, Link)
-
 
 class PageCache:
-    """Page facts by content id. With no location it lives in memory alone."""
+    """The facts of pages, by their content's id. With no file, they are kept in memory alone."""
 
-    def __init__(self, location: Location | None = None) -> None:
-        self._file = CacheFile(location.state_dir / "pages.cache" if location else None, parser_version())
+    def __init__(self, file: CacheFile | None = None) -> None:
+        self._file = file or CacheFile(None)
         self._records: dict[str, _Record] = self._file.load()
         self._pages: dict[str, Page] = {}
         self._in_use: set[str] = set()
-        self._keyed: tuple[Snapshot | None, dict[str, str]] = None, {}
+        self._doubtful: set[str] = set()  # keys whose records are not of the content that they name, and are not kept
+        self._keys_of: WeakKeyDictionary[Snapshot, dict[str, str]] = WeakKeyDictionary()
         self._unsaved = False
 
-    def graph(self, snapshot: Snapshot, only: Iterable[str] | None = None) -> LinkGraph:
-        """Parse every page now, or `only` some and the others when they are asked for."""
-        keys = self._keys(snapshot)
-        self._in_use.update(keys.values())
-        wanted = keys if only is None else {path: keys[path] for path in only}
-        self._parse(snapshot, {key: path for path, key in wanted.items() if key not in self._records})
-        records, pages = self._records, self._pages
+    def graph(self, snapshot: Snapshot) -> LinkGraph:
+        """A page that is not known yet is parsed when it is asked for."""
+        keys, records, pages = self._keys(snapshot), self._records, self._pages
 
         def record(path: str) -> _Record:
             key = keys[path]
@@ -61,72 +53,70 @@ class PageCache:
 
     def parse(self, snapshot: Snapshot) -> None:
         """Parse every page that is not known yet, all at once, which can use several processes."""
-        keys = self._keys(snapshot).items()
-        self._parse(snapshot, {key: path for path, key in keys if key not in self._records})
+        self._parse(snapshot, {key: path for path, key in self._keys(snapshot).items() if key not in self._records})
 
     def save(self) -> None:
         if self._unsaved:
             spare = [key for key in self._records if key not in self._in_use][-_SPARE_RECORDS:]
-            kept = (key for key in (*spare, *self._in_use) if key in self._records and key[0] != "?")
+            kept = (key for key in (*spare, *self._in_use) if key in self._records and key not in self._doubtful)
             self._file.save({key: self._records[key] for key in kept})
             self._unsaved = False
 
     def _keys(self, snapshot: Snapshot) -> dict[str, str]:
-        """For each page and canvas, what its facts depend on."""
-        if self._keyed[0] is not snapshot:
-            files = snapshot.files.items()
-            keys = {path: blob for path, blob in files if path.endswith(".md")}
-            keys |= {path: blob + ".canvas" for path, blob in files if path.endswith(".canvas")}
-            self._keyed = (
-                snapshot,
-                keys | {path: "?" + why for path, why in snapshot.unreadable.items() if path in keys},
-            )
-        return self._keyed[1]
+        """For each file that has links, what its facts depend on: its content, and its kind unless it is a page."""
+        if snapshot not in self._keys_of:
+            keys = {path: blob for path, blob in snapshot.files.items() if path.endswith(".md")}
+            for path in filter(has_links, snapshot.files.keys() - keys.keys()):
+                keys[path] = f"{snapshot.files[path]}.{path.rpartition('.')[2]}"
+            keys |= {path: reason for path, reason in snapshot.unreadable.items() if path in keys}
+            self._keys_of[snapshot] = keys
+            self._in_use.update(keys.values())
+        return self._keys_of[snapshot]
 
     def _parse(self, snapshot: Snapshot, missing: dict[str, str]) -> None:
         if not missing:
             return
-        self._unsaved = True
+        from vault.storage.workers import map_in_workers
+
+        snapshot.prefetch(snapshot.files[path] for path in missing.values())
+        batches = self._read_batches(snapshot, missing)
+        for results in map_in_workers(_parse_batch, batches, len(missing) // _PAGES_PER_WORKER):
+            for key, record, intact in results:
+                self._records[key] = record
+                self._unsaved = True
+                if not intact:
+                    self._doubtful.add(key)
+
+    def _read_batches(self, snapshot: Snapshot, missing: dict[str, str]) -> Iterator[list[tuple[str, str, bytes]]]:
+        """The key, path and content of each page that can be read. The others get their records here."""
+        batch = []
         for key, path in missing.items():
-            if path in snapshot.unreadable:
-                self._records[key] = _pack(Page(flaws=(Flaw("unreadable", 1, 1, snapshot.unreadable[path]),)))
-        readable = [(key, path) for key, path in missing.items() if key not in self._records]
-        for key, record, intact in _parse_all(snapshot, readable):
-            self._records[key] = record
-            if not intact:
-                self._file = CacheFile(None, "")  # a page changed after it was hashed: keep nothing of this run
-                snapshot.torn = True
-
-
-def load_graph(location: Location, snapshot: Snapshot) -> LinkGraph:
-    """The link graph of a snapshot, through the vault's cache."""
-    pages = PageCache(location)
-    graph = pages.graph(snapshot)
-    pages.save()
-    return graph
-
-
-def _parse_all(snapshot: Snapshot, todo: list[tuple[str, str]]) -> Iterator[tuple[str, _Record, bool]]:
-    from vault.storage.workers import map_in_workers
-
-    def read(batch: list[tuple[str, str]]) -> list[tuple[str, str, bytes]]:
-        return [(key, path, snapshot.read(path, MAX_PARSED_BYTES + 1)) for key, path in batch]
-
-    batches = (read(todo[start : start + _BATCH]) for start in range(0, len(todo), _BATCH))
-    for results in map_in_workers(_parse_batch, batches, len(todo) // _PAGES_PER_WORKER):
-        yield from results
+            reason = snapshot.unreadable.get(path)
+            try:
+                if reason is None:
+                    batch.append((key, path, snapshot.read(path, MAX_PARSED_BYTES + 1)))
+            except MissingObject:
+                reason = "is not in this clone, and cannot be fetched"
+            except OSError as error:
+                reason = f"cannot be read: {error.strerror}"
+            if reason is not None:
+                self._records[key] = _pack(Page(flaws=(Flaw("unreadable", 1, 1, reason),)))
+                self._doubtful.add(key)
+            if len(batch) == _BATCH:
+                yield batch
+                batch = []
+        yield batch
 
 
 def _parse_batch(batch: list[tuple[str, str, bytes]]) -> list[tuple[str, _Record, bool]]:
     from linkgraph.markdown.read_page import parse_page
 
-    return [(key, _pack(parse_page(path, data)), is_intact(key, data)) for key, path, data in batch]
+    return [(key, _pack(parse_page(path, data)), is_intact(key.partition(".")[0], data)) for key, path, data in batch]
 
 
-def is_intact(key: str, data: bytes) -> bool:
+def is_intact(content_id: str, data: bytes) -> bool:
     """False for a page that changed after it was hashed, which must not be kept under its old id."""
-    content_id = key.removesuffix(".canvas")
-    return len(data) > MAX_PARSED_BYTES or content_id == blob_id(data, "sha1" if len(content_id) == 40 else "sha256")
+    return len(data) > MAX_PARSED_BYTES or has_id(data, content_id)
 
 
 def _pack(page: Page) -> _Record:
@@ -135,14 +125,5 @@ def _pack(page: Page) -> _Record:
 
 
 def _unpack(packed: bytes) -> Page:
-    plain: list[Any] = list(marshal.loads(packed))
-    plain[1] = tuple(map(_new_link, plain[1]))
-    plain[2] = plain[2] and tuple(map(Flaw._make, plain[2]))
-    return tuple.__new__(Page, plain)
-
-
-@cache
-def parser_version() -> str:
-    libraries = (find_spec(name) for name in ("markdown_it", "mdit_py_plugins", "yaml"))
-    files = [__file__, *(spec.origin for spec in libraries if spec and spec.origin)]
-    return f"{[os.stat(file).st_mtime_ns for file in files]} {code_version(linkgraph.__path__[0])}"
+    size, links, flaws, *rest = marshal.loads(packed)
+    return Page(size, tuple(map(Link._make, links)), tuple(map(Flaw._make, flaws)), *rest)

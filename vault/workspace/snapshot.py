@@ -1,20 +1,33 @@
 """A read-only view of a vault's files, the same for the work tree, the index, a commit or a hub's revision."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-from vault.git.blobs import BlobReader
-from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, Repository, blob_id
+from linkgraph.errors import Refusal
+from linkgraph.page import has_links
+from vault.git.file_lists import Version, filtered_files, has_filters, index_entries, tree_entries
+from vault.git.object_reader import ObjectReader
+from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, blob_id, has_id
 from vault.workspace.location import Location
 
 SYMLINK = "is a symlink"
+DEPENDENCIES = "node_modules"  # a folder of this name is never part of a vault
+
+
+class ChangedMeanwhile(Refusal):
+    """Another program saved a file between two of our looks at it."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(f"{path} changed while this command was at work on it", "run the command again")
+        self.path = path
 
 
 class Snapshot:
-    """Paths are relative to the vault.
+    """The files of a vault at one moment, by their paths in it.
 
     `files` maps each file that Obsidian sees to an id of its content, and `hidden` does so for dot-files. In the work
     tree only pages and canvases are hashed; other ids are empty. `unreadable` gives the reason for each file, or
-    folder with a trailing slash, whose content is unknown. Such a file is still in `files`.
+    folder with a trailing slash, whose content is unknown. Such a file is still in `files`, and reads as empty.
+    `prefetch` may be told of the ids that are about to be read.
     """
 
     def __init__(
@@ -22,40 +35,57 @@ class Snapshot:
         ids: Mapping[str, str],
         read: Callable[[str, int | None], bytes],
         unreadable: Mapping[str, str] | None = None,
+        prefetch: Callable[[Iterable[str]], None] = lambda ids: None,
     ) -> None:
-        self.files = dict(ids)
-        self.hidden = {path: self.files.pop(path) for path in ids if path[0] == "." or "/." in path}
+        self.files = {path: blob for path, blob in ids.items() if DEPENDENCIES not in path or not is_dependency(path)}
+        self.hidden = {path: self.files.pop(path) for path in list(self.files) if path[0] == "." or "/." in path}
         self.unreadable = unreadable or {}
-        self.torn = False  # a file was seen to differ from its id, so nothing worked out from this may be kept
+        self.prefetch = prefetch
         self._read = read
 
     def read(self, path: str, limit: int | None = None) -> bytes:
         """A file's content, cut off after `limit` bytes. Raises `KeyError` for a path that is not in the snapshot."""
         if path not in self.files and path not in self.hidden:
             raise KeyError(path)
-        return self._read(path, limit)
+        return b"" if path in self.unreadable else self._read(path, limit)
+
+    def read_exactly(self, path: str, limit: int | None = None) -> bytes:
+        """Like `read`, for an edit or for an answer that is kept under the file's id. Raises `ChangedMeanwhile`."""
+        data = self.read(path, limit)
+        if (
+            self.files.get(path)
+            and path not in self.unreadable
+            and len(data) != limit
+            and not has_id(data, self.files[path])
+        ):
+            raise ChangedMeanwhile(path)
+        return data
+
+
+def is_dependency(path: str) -> bool:
+    return f"/{DEPENDENCIES}/" in f"/{path}"
 
 
 def memory_snapshot(contents: Mapping[str, bytes]) -> Snapshot:
-    return Snapshot(
-        {path: blob_id(data) for path, data in contents.items()}, lambda path, limit: contents[path][:limit]
-    )
+    ids = {path: blob_id(data) for path, data in contents.items()}
+    return Snapshot(ids, lambda path, limit: contents[path][:limit])
 
 
-def commit_snapshot(location: Location, revision: str) -> Snapshot:
-    """The vault in a commit, or in a tree of the whole repository."""
+def stored_snapshot(location: Location, version: Version, objects: ObjectReader | None = None) -> Snapshot:
+    """The vault in a commit, or as the next commit will hold it."""
     repository = location.require_repository()
-    return entries_snapshot(repository, repository.tree_entries(revision, location.prefix))
+    if version.commit:
+        return entries_snapshot(location, tree_entries(repository, version.commit, location.prefix), objects)
+    return entries_snapshot(location, index_entries(repository, location.prefix), objects)
 
 
-def index_snapshot(location: Location) -> Snapshot:
-    """The vault as the next commit will hold it."""
-    repository = location.require_repository()
-    return entries_snapshot(repository, repository.index_entries(location.prefix))
-
-
-def entries_snapshot(repository: Repository, entries: Mapping[str, Entry]) -> Snapshot:
-    blobs = BlobReader(repository)
+def entries_snapshot(location: Location, entries: Mapping[str, Entry], objects: ObjectReader | None = None) -> Snapshot:
+    """The vault that consists of these files of its repository."""
+    repository, prefix = location.require_repository(), location.prefix
+    reader = objects or ObjectReader(repository)
     ids = {path: entry.id for path, entry in entries.items() if entry.mode != SUBMODULE_MODE}
     unreadable = {path: SYMLINK for path, entry in entries.items() if entry.mode == SYMLINK_MODE}
-    return Snapshot(ids, lambda path, limit: blobs.read(ids[path], limit), unreadable)
+    if has_filters(repository):
+        for path, name in filtered_files(repository, [prefix + path for path in ids if has_links(path)]).items():
+            unreadable[path.removeprefix(prefix)] = f"is stored through the git filter `{name}`"
+    return Snapshot(ids, lambda path, limit: reader.read(ids[path], limit), unreadable, reader.prefetch)

@@ -1,15 +1,30 @@
 """The code repository that a vault describes, and the commit of it that the vault was last checked against."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
+from linkgraph.conventions import declares_sources
 from linkgraph.errors import GroundvaultError
+from linkgraph.links.graph import LinkGraph
+from linkgraph.page import is_page
+from vault.git.file_lists import tracked_files
 from vault.git.repository import Repository, find_repository
 from vault.workspace.location import Location
 
 SOURCE_SETTING = "groundvault.source"
 _GROUNDED_SETTING = "groundvault.groundedAt"
 _SUBJECT_SHA = re.compile(r" @ ([0-9a-f]{7,64})$")
+
+
+class NoSource(GroundvaultError):
+    """A command needs the code, and none is known."""
+
+    def __init__(self, location: Location) -> None:
+        super().__init__(
+            f"nothing says which code the vault at {location.root} describes",
+            "pass --source REPO, or record it once with `vault init --source REPO`",
+        )
 
 
 def find_source(location: Location, given: Path | None = None) -> Repository | None:
@@ -28,14 +43,19 @@ def find_source(location: Location, given: Path | None = None) -> Repository | N
     return source
 
 
-def require_source(location: Location, given: Path | None = None) -> Repository:
-    source = find_source(location, given)
-    if source is None:
-        raise GroundvaultError(
-            f"nothing says which code the vault at {location.root} describes",
-            "pass --source REPO, or record it once with `vault init --source REPO`",
-        )
-    return source
+def cites_own_repository(location: Location, graph: Callable[[], LinkGraph]) -> bool:
+    """Whether any page cites a file of the vault's own repository, other than a page."""
+    if location.repository is None:
+        return False
+    pages = graph()
+    citing = [page for page in map(pages.page, pages.pages) if declares_sources(page)]
+    if not citing:
+        return False
+    from vault.source.citations import page_citations
+    from vault.source.listing import Listing
+
+    listing = Listing({path for path in tracked_files(location.repository) if not is_page(path)})
+    return any(listing.matches(citation.path) for page in citing for citation in page_citations(page, listing))
 
 
 def subject_commit(subject: str) -> str | None:
@@ -47,13 +67,14 @@ def subject_commit(subject: str) -> str | None:
 def record_grounded(location: Location, commit: str) -> None:
     """Note the source commit that a run or `vault ground` read. A vault inside its code repository needs no note."""
     if (repository := location.repository) and not location.prefix:
-        repository.run("config", "--local", _GROUNDED_SETTING, f"{commit} {repository.commit_id('HEAD') or ''}".strip())
+        repository.set_setting(_GROUNDED_SETTING, f"{commit} {repository.commit_id('HEAD') or ''}".strip())
 
 
 def grounded_commit(location: Location) -> str | None:
     """For a vault in its own repository: what `record_grounded` noted, unless a later commit names another."""
+    from vault.git.history import last_subject_matching
+
     repository = location.require_repository()
     noted, _, noted_at = (repository.setting(_GROUNDED_SETTING) or "").partition(" ")
-    last = ("log", "-1", "--format=%s", "--no-show-signature", "-E", "--grep= @ [0-9a-f]{7,64}$", "--end-of-options")
-    named = subject_commit(repository.ask(*last, f"{noted_at}..HEAD" if noted_at else "HEAD", "--") or "")
+    named = subject_commit(last_subject_matching(repository, " @ [0-9a-f]{7,64}$", noted_at or None) or "")
     return named if named and not noted.startswith(named) else noted or None

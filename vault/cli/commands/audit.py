@@ -10,13 +10,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from linkgraph.wording import count
-from vault.cli.arguments import add_source, given_source
+from vault.cli.arguments import add_source, open_workspace
 from vault.cli.output import verdict_formats as formats
 from vault.cli.output.terminal import paint, print_json, printable
 from vault.freshness.audit import RECENT_COMMITS, Audit, audit
-from vault.freshness.judge import worktree_judge
 from vault.freshness.verdict import Status
-from vault.workspace.location import locate
 
 _MEANINGS: dict[Status, str] = {
     "broken": "names code that is gone",
@@ -37,7 +35,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    report = audit(worktree_judge(locate(args.directory), given_source(args)))
+    report = audit(open_workspace(args))
     if args.format == "json":
         print_json(
             {

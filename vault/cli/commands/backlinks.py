@@ -7,11 +7,8 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vault.cli.arguments import add_json, find_page
+from vault.cli.arguments import add_json, find_page, open_workspace
 from vault.cli.commands.links import print_edges
-from vault.workspace.folder_scan import worktree_snapshot
-from vault.workspace.location import locate
-from vault.workspace.page_cache import load_graph
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    location = locate(args.directory)
-    graph = load_graph(location, worktree_snapshot(location))
+    workspace = open_workspace(args)
+    location, graph = workspace.location, workspace.graph
     print_edges(graph.backlinks(find_page(args, location, graph.paths, args.page)), args.json)
     return 0

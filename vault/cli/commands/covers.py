@@ -9,13 +9,12 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from linkgraph.errors import GroundvaultError
-from vault.cli.arguments import add_json, add_source, given_path, given_source
+from vault.cli.arguments import add_json, add_source, given_path, open_workspace
 from vault.cli.output.terminal import paint, print_json, printable, say
 from vault.cli.output.verdict_formats import COLOURS
 from vault.freshness.coverage import covering
-from vault.freshness.judge import worktree_judge
-from vault.source.source import Code
-from vault.workspace.location import locate
+from vault.freshness.judge import Judge
+from vault.source.source import Source
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,8 +24,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    judge = worktree_judge(locate(args.directory), given_source(args))
-    code = judge.require_code()
+    judge = Judge(open_workspace(args))
+    code = judge.source
     paths = [_source_path(args, code, text) for text in args.paths]
     found = {path: covering(judge.graph, code.listing, path) for path in paths}
     verdicts = judge.verdicts({page for pages in found.values() for page in pages})
@@ -46,7 +45,7 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _source_path(args: Namespace, code: Code, text: str) -> str:
+def _source_path(args: Namespace, code: Source, text: str) -> str:
     root, given = code.repository.root, given_path(args, text)
     files = (given, given.parent.resolve() / given.name, root / os.path.normpath(text))
     paths = [file.relative_to(root).as_posix() for file in files if file.is_relative_to(root)]

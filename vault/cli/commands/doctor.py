@@ -5,16 +5,14 @@ examples:
   vault doctor --json
 """
 
-import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
 from vault.agent.settings import check_agent
 from vault.cli.arguments import add_json
 from vault.cli.output.terminal import paint, print_json, printable
-from vault.git.repository import run_git
+from vault.git.repository import git_version
 from vault.manage.hook_setup import check_hook
 from vault.publish.syncing import check_remote
 from vault.workspace.config import load_config
@@ -58,8 +56,8 @@ def _result(name: str, check: Callable[[], str]) -> dict[str, object]:
 
 
 def _check_git() -> str:
-    version = run_git(Path(), "version").decode().strip()
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+    version = "git version " + ".".join(map(str, git_version()))
+    if git_version() < OLDEST_GIT:
         raise GroundvaultError(f"{version} is too old", "install git {}.{} or later".format(*OLDEST_GIT))
     return version
 

@@ -8,9 +8,8 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from linkgraph.wording import count
-from vault.cli.arguments import add_source, given_path, given_source
+from vault.cli.arguments import add_source, given_path, open_workspace
 from vault.cli.output.terminal import say, tell
-from vault.workspace.location import locate
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,7 +21,7 @@ def run(args: Namespace) -> int:
     from vault.web.export import export_site
 
     folder = given_path(args, args.folder)
-    pages, held = export_site(locate(args.directory), given_source(args), folder)
+    pages, held = export_site(open_workspace(args), folder)
     for path, reason in held.items():
         tell(f"held back: {path}: {reason}")
     say(f"wrote {count(pages, 'page')}; open {folder / 'index.html'}")

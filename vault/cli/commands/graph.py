@@ -16,12 +16,8 @@ from typing import TYPE_CHECKING
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.graph import LinkGraph
 from linkgraph.wording import count
-from vault.cli.arguments import find_page
+from vault.cli.arguments import find_page, open_workspace
 from vault.cli.output.terminal import paint, print_json, say, tell
-from vault.workspace.config import load_config
-from vault.workspace.folder_scan import worktree_snapshot
-from vault.workspace.location import locate
-from vault.workspace.page_cache import load_graph
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -41,10 +37,10 @@ def run(args: Namespace) -> int:
 
     if min(args.depth, args.limit) < 1:
         raise GroundvaultError("--depth and --limit start at 1", "give a larger number")
-    location = locate(args.directory)
-    graph = load_graph(location, worktree_snapshot(location))
+    workspace = open_workspace(args)
+    location, graph = workspace.location, workspace.graph
     centre = find_page(args, location, graph.sources, args.page) if args.page else None
-    ignored = load_config(location).ignored()
+    ignored = workspace.config.ignored()
     network = graph.network()
     network.remove_nodes_from([path for path in network if path != centre and ignored(path)])
     if centre:

@@ -9,13 +9,12 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from linkgraph.errors import GroundvaultError, Refusal
-from vault.cli.arguments import add_source, find_page, given_source
+from vault.cli.arguments import add_source, find_page, open_workspace
 from vault.cli.output.terminal import say, tell
 from vault.freshness.ground import stamped
-from vault.freshness.judge import worktree_judge
-from vault.storage.files import write_page
-from vault.workspace.location import locate
+from vault.freshness.judge import Judge
 from vault.workspace.source_link import record_grounded
+from vault.workspace.writing import Rewrite, write_files
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,21 +26,22 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if bool(args.pages) == args.all:
         raise GroundvaultError("name the pages that you have checked, or give --all", "try `vault ground PAGE`")
-    location = locate(args.directory)
-    judge = worktree_judge(location, given_source(args))
-    commit = judge.require_code().tree.commit
+    workspace = open_workspace(args)
+    location, judge = workspace.location, Judge(workspace)
+    commit = judge.source.commit
     written = refused = False
     for path in [find_page(args, location, judge.graph.pages, text) for text in args.pages] or judge.graph.pages:
         try:
             content = stamped(judge, path)
             if content is None and not args.all:
                 raise Refusal(f"{path} cites no source", "list the files that it describes under `files:`")
+            if content is not None:
+                write_files(location, {path: Rewrite(workspace.snapshot.read_exactly(path), content)}, "`vault ground`")
         except Refusal as refusal:
             tell(f"not grounded: {refusal.message}; {refusal.hint}")
             refused = True
             continue
         if content is not None:
-            write_page(location.root, path, content)
             say(f"grounded {path}")
             written = True
     if written and commit:

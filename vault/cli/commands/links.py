@@ -10,11 +10,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 
 from linkgraph.links.graph import Edge
-from vault.cli.arguments import add_json, find_page
+from vault.cli.arguments import add_json, find_page, open_workspace
 from vault.cli.output.terminal import print_json, say
-from vault.workspace.folder_scan import worktree_snapshot
-from vault.workspace.location import locate
-from vault.workspace.page_cache import load_graph
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,8 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    location = locate(args.directory)
-    graph = load_graph(location, worktree_snapshot(location))
+    workspace = open_workspace(args)
+    location, graph = workspace.location, workspace.graph
     sources = [find_page(args, location, graph.sources, args.page)] if args.page else graph.sources
     print_edges((edge for source in sources for edge in graph.links(source)), args.json)
     return 0

@@ -14,13 +14,14 @@ from argparse import ArgumentParser, Namespace
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import is_page
-from vault.cli.arguments import add_source, given_source, vault_paths
+from vault.cli.arguments import add_source, open_workspace, vault_paths
 from vault.cli.output import finding_formats as formats
 from vault.cli.output.terminal import print_json, tell
+from vault.git.file_lists import WORK_TREE
 from vault.lint.all_rules import ALL_RULES
-from vault.lint.linter import lint_staged, lint_worktree
-from vault.lint.reports import Report
-from vault.workspace.location import Location, locate
+from vault.lint.linter import Report, lint
+from vault.workspace.location import Location
+from vault.workspace.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -40,15 +41,13 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.explain:
         return _explain(args.explain)
-    location = locate(args.directory)
+    workspace = open_workspace(args)
+    location = workspace.location
     chosen = tuple(_selection(args, location, text) for text in args.paths) or ("",)
-    source, use_cache = given_source(args), not args.no_cache
     if args.fix:
-        _fix(args, location, chosen)
-    if args.staged:
-        report = lint_staged(location, ALL_RULES, use_cache=use_cache, source=source)
-    else:
-        report = lint_worktree(location, ALL_RULES, since=args.since, use_cache=use_cache, source=source)
+        _fix(args, workspace.at(WORK_TREE), chosen)
+        workspace = workspace.at(workspace.version)
+    report = lint(workspace, args.since)
     if args.paths:
         report = report._replace(findings=[item for item in report.findings if _is_chosen(item.path, chosen)])
     _print(args, location, report)
@@ -80,10 +79,10 @@ def _is_chosen(path: str, chosen: tuple[str, ...]) -> bool:
     return (path + "/").startswith(chosen)
 
 
-def _fix(args: Namespace, location: Location, chosen: tuple[str, ...]) -> None:
+def _fix(args: Namespace, workspace: Workspace, chosen: tuple[str, ...]) -> None:
     from vault.lint.fixes import fix_vault
 
-    fixed = dict(fix_vault(location, lambda path: _is_chosen(path, chosen), args.since, given_source(args)))
+    fixed = dict(fix_vault(workspace, lambda path: _is_chosen(path, chosen), args.since))
     for path, refusal in fixed.items():
         tell(f"not fixed: {refusal.message}" if refusal else f"fixed {path}")
     if fixed and args.staged:

@@ -14,12 +14,10 @@ from linkgraph.edit.relink import Move
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.resolve import folders_of
 from linkgraph.wording import count
-from vault.cli.arguments import find_page, vault_paths
+from vault.cli.arguments import find_page, open_workspace, vault_paths
 from vault.cli.output.terminal import say, tell
 from vault.manage.move import carry_out, plan_move
-from vault.workspace.config import load_config
-from vault.workspace.folder_scan import worktree_snapshot
-from vault.workspace.location import Location, locate
+from vault.workspace.location import Location
 from vault.workspace.snapshot import Snapshot
 
 
@@ -30,10 +28,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    location = locate(args.directory)
-    snapshot = worktree_snapshot(location)
-    private = load_config(location).kept_private()
-    plan = plan_move(location, snapshot, _move(args, location, snapshot))
+    workspace = open_workspace(args)
+    location, snapshot, private = workspace.location, workspace.snapshot, workspace.config.kept_private()
+    plan = plan_move(workspace, _move(args, location, snapshot))
     unstaged = [] if args.dry_run else carry_out(location, plan)
     move, (pages, links, captured) = plan.move, plan.relinked
     moved, rewrote = ("would move", "rewrite") if args.dry_run else ("moved", "rewrote")

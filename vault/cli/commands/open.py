@@ -18,9 +18,8 @@ from linkgraph.page import is_page
 from vault.cli.arguments import find_page, vault_paths
 from vault.cli.output.terminal import say, tell
 from vault.manage import obsidian
-from vault.workspace.folder_scan import worktree_snapshot
 from vault.workspace.location import Location, locate
-from vault.workspace.page_cache import PageCache
+from vault.workspace.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -50,7 +49,7 @@ def run(args: Namespace) -> int:
 
 
 def _destination(args: Namespace, location: Location) -> str:
-    graph = PageCache(location).graph(worktree_snapshot(location), only=())
+    graph = Workspace(location).lazy_graph
     if any("#" in path and path in graph.paths for path in vault_paths(args, location, args.page)):
         raise GroundvaultError(f"Obsidian would read the # in `{args.page}` as a heading", "rename it with `vault mv`")
     name, anchor = split_anchor(split_label(args.page.removeprefix("[[").removesuffix("]]"))[0])

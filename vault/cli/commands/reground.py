@@ -8,11 +8,10 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vault.cli.arguments import add_source, given_source
+from vault.cli.arguments import add_source, open_workspace
 from vault.cli.run_options import add_run_options, carry_out
 from vault.runs.starting import Order
 from vault.workspace.location import locate
-from vault.workspace.source_link import require_source
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,5 +24,5 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     location = locate(args.directory)
-    source = require_source(location, given_source(args))
+    source = open_workspace(args).require_source().repository
     return carry_out(args, location, Order("reground", source, args.range, args.title, args.touched, args.draft))

@@ -16,7 +16,8 @@ from linkgraph.wording import count
 from vault.cli import run_options
 from vault.cli.arguments import add_json
 from vault.cli.output.terminal import print_json, printable_block, say, tell
-from vault.git.diffs import PLAIN_DIFF
+from vault.git.diffs import patch
+from vault.git.file_lists import at_commit
 from vault.runs.delivery import deliver, mass_deletion
 from vault.runs.drafts import Drafts
 from vault.runs.journal import Journal, Run
@@ -103,8 +104,7 @@ def _diff(location: Location, chosen: Run) -> list[str]:
     if warning := mass_deletion(Drafts(location), chosen):
         tell(f"warning: {warning}")
     old = chosen.base if chosen.base != chosen.tip else chosen.start
-    diff = location.require_repository().run("-c", "core.quotePath=false", "diff", *PLAIN_DIFF, old, chosen.tip, "--")
-    return diff.decode(errors="replace").replace("\r\n", "\n").splitlines()
+    return patch(location.require_repository(), old, at_commit(chosen.tip)).replace("\r\n", "\n").splitlines()
 
 
 def _accept(args: Namespace, location: Location, chosen: Run) -> list[str]:

@@ -13,11 +13,10 @@ from typing import TYPE_CHECKING
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.wording import count
-from vault.cli.arguments import add_json, add_source, given_source
+from vault.cli.arguments import add_json, add_source, open_workspace
 from vault.cli.output.terminal import paint, print_json, printable, tell
 from vault.cli.output.verdict_formats import COLOURS
 from vault.freshness.verdict import Verdict
-from vault.workspace.location import locate
 
 if TYPE_CHECKING:
     from vault.search.passages import Passage
@@ -32,16 +31,16 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from vault.search.index import SearchIndex, index_file
-    from vault.search.view import View
+    from vault.search.results import search_vault
 
     if args.limit < 1:
         raise GroundvaultError("--limit starts at 1", "give a larger number")
-    location = locate(args.directory)
-    view = View(location, given_source(args))
+    workspace = open_workspace(args)
+    location = workspace.location
     with closing(SearchIndex(index_file(location))) as index:
-        results = view.search(index, " ".join(args.query), args.limit)
+        results = search_vault(workspace, index, " ".join(args.query), args.limit)
     if not results:
-        tell(f"Nothing found in {count(len(view.graph.pages), 'page')} of {location.root}.")
+        tell(f"Nothing found in {count(len(workspace.graph.pages), 'page')} of {location.root}.")
     elif results[0][0].partial:
         tell("No page has all of the words. These have some.")
     if args.json:

@@ -11,17 +11,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
 from linkgraph.wording import count
-from vault.cli.arguments import add_json, add_source, find_page, given_path, given_source
+from vault.cli.arguments import add_json, add_source, find_page, given_path, open_workspace
 from vault.cli.output import verdict_formats as formats
 from vault.cli.output.terminal import print_json, tell
 from vault.freshness.gate import introduced_drift
-from vault.freshness.judge import Judge, source_of, worktree_judge
+from vault.freshness.judge import Judge, judge_pages
 from vault.freshness.verdict import Evidence, Verdict
-from vault.source.tree import staged_tree
-from vault.workspace.config import load_config
-from vault.workspace.location import Location, locate
-from vault.workspace.page_cache import load_graph
-from vault.workspace.snapshot import index_snapshot
+from vault.workspace.workspace import Workspace
 
 _REASONS_IN_A_LIST = 3
 _ADVICE = "Update each page, or if it is still true, run `vault ground PAGE`."
@@ -43,21 +39,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    location = locate(args.directory)
-    judge = _staged_judge(args, location) if args.staged else worktree_judge(location, given_source(args), args.since)
-    gated = bool(args.since or args.staged)
-    if args.since:
-        judge.require_code()
-    ignored = load_config(location).ignored()
-    named = [find_page(args, location, judge.graph.pages, text) for text in args.pages]
-    verdicts = judge.verdicts(named or [path for path in judge.graph.pages if not ignored(path)])
+    workspace = open_workspace(args)
+    gated, fork, ignored = bool(args.since or args.staged), _fork(args, workspace), workspace.config.ignored()
+    judge = Judge(workspace, fork) if workspace.source else None
+    named = [find_page(args, workspace.location, workspace.graph.pages, text) for text in args.pages]
+    pages = named or [path for path in workspace.graph.pages if not ignored(path)]
+    verdicts = judge.verdicts(pages) if judge else judge_pages(workspace, pages)
     failing = {path: formats.main_evidence(verdict) for path, verdict in verdicts.items() if verdict.drifted}
     if gated:
-        failing = introduced_drift(judge, verdicts, judge.fallback) if judge.fallback else {}
+        failing = introduced_drift(workspace, verdicts, fork) if fork else {}
     unknown = [path for path, verdict in verdicts.items() if verdict.status == "unknown"]
     touched = [path for path, verdict in verdicts.items() if verdict.status == "touched" and args.all]
     shown = named or [*failing, *touched, *(unknown if args.strict or args.all else ())]
-    verdicts |= judge.verdicts(list(verdicts) if args.json else shown, commits=True, diff=args.diff)
+    if judge:
+        verdicts |= judge.verdicts(list(verdicts) if args.json else shown, commits=True, diff=args.diff)
     ranked = sorted(verdicts.values(), key=Verdict.rank)
     if args.json:
         rows = (item.as_json() | ({"introduced": item.path in failing} if gated else {}) for item in ranked)
@@ -68,17 +63,15 @@ def run(args: Namespace) -> int:
         with given_path(args, args.summary).open("a", encoding="utf-8") as file:
             file.write(_markdown(ranked, failing, gated))
     if failing or not args.staged:
-        _conclude(judge, ranked, len(failing), gated)
+        _conclude(workspace, ranked, len(failing), gated)
     return int(bool(failing or (args.strict and unknown)))
 
 
-def _staged_judge(args: Namespace, location: Location) -> Judge:
-    snapshot = index_snapshot(location)
-    graph = load_graph(location, snapshot)
-    source = source_of(location, graph, given_source(args))
-    return Judge(
-        location, snapshot, graph, source and staged_tree(source), fallback=source and source.commit_id("HEAD")
-    )
+def _fork(args: Namespace, workspace: Workspace) -> str | None:
+    """The source commit that a gate compares with."""
+    if args.since:
+        return workspace.require_source().repository.fork_point(args.since)
+    return workspace.source.commit if args.staged and workspace.source else None
 
 
 def _print(verdicts: list[Verdict], failing: Mapping[str, list[Evidence]], args: Namespace) -> None:
@@ -89,13 +82,13 @@ def _print(verdicts: list[Verdict], failing: Mapping[str, list[Evidence]], args:
     print(end="", flush=True)
 
 
-def _conclude(judge: Judge, verdicts: list[Verdict], failing: int, gated: bool) -> None:
+def _conclude(workspace: Workspace, verdicts: list[Verdict], failing: int, gated: bool) -> None:
     tell(formats.summary(verdicts))
     if gated:
         tell(f"This change outgrew {count(failing, 'page')} that it did not update.")
     if failing:
         tell(_ADVICE)
-    if judge.code is None:
+    if workspace.source is None:
         tell("No code repository is known: pass --source REPO, or record it once with `vault init --source REPO`.")
     elif unknown := next((verdict for verdict in verdicts if verdict.status == "unknown"), None):
         tell(f"For example, in {unknown.path}, {unknown.evidence[0].reason}.")

@@ -10,18 +10,16 @@ from collections import Counter
 
 from linkgraph.errors import GroundvaultError
 from sync.plan import Flags
-from vault.cli.arguments import add_json, add_source, given_source
+from vault.cli.arguments import add_json, add_source, open_workspace
 from vault.cli.commands import sync
 from vault.cli.output import finding_formats, verdict_formats
 from vault.cli.output.terminal import print_json, say
-from vault.freshness.judge import worktree_judge
+from vault.freshness.judge import judge_pages
 from vault.git.committing import uncommitted
-from vault.lint.all_rules import ALL_RULES
-from vault.lint.linter import lint_worktree
+from vault.lint.linter import lint
 from vault.publish.pending import is_content
 from vault.publish.remotes import choose_remote
 from vault.publish.syncing import sync_vault
-from vault.workspace.location import locate
 
 _LISTED = 10
 
@@ -33,11 +31,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    location, source = locate(args.directory), given_source(args)
+    workspace = open_workspace(args)
+    location = workspace.location
     found = uncommitted(location.repository, location.prefix).paths if location.repository else []
     edited = sorted(filter(is_content, found))
-    report = lint_worktree(location, ALL_RULES, source=source)
-    judged = worktree_judge(location, source).verdicts().values()
+    report = lint(workspace)
+    judged = judge_pages(workspace).values()
     synced, problem = None, None
     try:
         synced = sync_vault(location, choose_remote(location, args.remote), Flags(), dry_run=True)

@@ -9,11 +9,10 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from vault.cli.arguments import add_source, given_source
+from vault.cli.arguments import add_source, open_workspace
 from vault.cli.run_options import add_run_options, carry_out
 from vault.runs.starting import Order
 from vault.workspace.location import locate
-from vault.workspace.source_link import require_source
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,4 +22,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     location = locate(args.directory).require_marker()
-    return carry_out(args, location, Order("sweep", require_source(location, given_source(args)), review=args.draft))
+    return carry_out(
+        args, location, Order("sweep", open_workspace(args).require_source().repository, review=args.draft)
+    )

@@ -13,14 +13,14 @@ from argparse import ArgumentParser, Namespace
 from linkgraph.errors import GroundvaultError
 from vault.agent.settings import configured_choice
 from vault.cli import run_options
-from vault.cli.arguments import add_source, given_source
+from vault.cli.arguments import add_source, open_workspace
 from vault.cli.output.terminal import say, tell
-from vault.git.repository import GitError, Repository
+from vault.git.errors import GitError
+from vault.git.repository import Repository
 from vault.publish.remotes import choose_remote
 from vault.runs.journal import BY_SIGNAL, OUTAGE, Journal
 from vault.runs.starting import Order
 from vault.workspace.location import Location, locate
-from vault.workspace.source_link import require_source
 
 _OUTAGE_WAIT_SECONDS = 900
 
@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
     if not 0 < args.interval < 1e6:
         raise GroundvaultError("--interval is a number of seconds above zero", "try --interval 60")
     location = locate(args.directory)
-    watcher = _Watcher(args, location, require_source(location, given_source(args)))
+    watcher = _Watcher(args, location, open_workspace(args).require_source().repository)
     configured_choice(location).overridden(vars(args), args.directory).check()
     if not location.prefix:
         choose_remote(location)
@@ -70,9 +70,9 @@ class _Watcher:
         return self._args.branch or self.source.default_branch() or "HEAD"
 
     def look(self) -> int:
-        if self.source.ask("remote"):
+        if self.source.has_remotes():
             try:
-                self.source.run("fetch", "--quiet", env={"GIT_TERMINAL_PROMPT": "0"})
+                self.source.fetch()
             except GitError as error:
                 raise GroundvaultError(error.message, "check the source's remote") from error
         code = self._reground()

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from linkgraph.conventions import CITATION_KEYS
 from linkgraph.page import Page
-from vault.source.path_list import Listing, is_pattern
+from vault.source.listing import Listing, is_pattern
+from vault.source.moved_lines import LineRange
 
 MAX_CITATION_CHARS = 1_000  # a longer entry is prose
-
-Lines = tuple[int, int]  # first and last, from 1
 
 _SPAN = r"L?(\d{1,9})(?:C\d+|:\d+)?(?: ?[-–] ?L?(\d{1,9})(?:C\d+)?)?"
 _RANGES = re.compile(rf"(?::|#(?=L)){_SPAN}(?:, ?{_SPAN})*$", re.IGNORECASE | re.ASCII)
@@ -24,7 +23,7 @@ _ONE_PATH = re.compile(r"(?:\{[^{}]*\}|(?<=\d), ?(?=L?\d+(?:-L?\d+)? *(?:,|$))|[
 _REPOSITORY = "repo://"
 
 
-class Entry(NamedTuple):
+class CitationEntry(NamedTuple):
     """One string under a citation key."""
 
     key: str
@@ -36,9 +35,9 @@ class Entry(NamedTuple):
 class Citation(NamedTuple):
     """`path` is a file, folder or glob, from the root of the code repository."""
 
-    entry: Entry
+    entry: CitationEntry
     path: str
-    ranges: tuple[Lines, ...] = ()
+    ranges: tuple[LineRange, ...] = ()
     definition: str | None = None
 
     @property
@@ -63,7 +62,7 @@ def possible_citations(page: Page, listing: Listing) -> list[Citation]:
     return list(found.values())
 
 
-def parse_citation(entry: Entry, listing: Listing) -> Citation | None:
+def parse_citation(entry: CitationEntry, listing: Listing) -> Citation | None:
     """None for what is plainly no path in a repository. A path that exists is taken literally."""
     text = entry.written.strip()
     if text.startswith(_REPOSITORY):
@@ -86,7 +85,7 @@ def parse_citation(entry: Entry, listing: Listing) -> Citation | None:
     return Citation(entry, listing.spelling(_tidy(path) or "."), ranges, definition)
 
 
-def _parts(text: str, listing: Listing) -> tuple[str, tuple[Lines, ...], str | None]:
+def _parts(text: str, listing: Listing) -> tuple[str, tuple[LineRange, ...], str | None]:
     if listing.has(_tidy(text)):
         return text, (), None
     if found := _RANGES.search(text):
@@ -106,7 +105,7 @@ def _tidy(path: str) -> str:
     return posixpath.normpath(path.strip().replace("\\", "/")).strip("/")
 
 
-def _split(entry: Entry, listing: Listing) -> Iterator[Citation]:
+def _split(entry: CitationEntry, listing: Listing) -> Iterator[Citation]:
     whole = "," not in entry.written and "\n" not in entry.written
     literal = whole or listing.has(entry.written) or entry.written.startswith(_REPOSITORY)
     if literal or (_ELSEWHERE.match(entry.written) and ", " not in entry.written):
@@ -118,7 +117,7 @@ def _split(entry: Entry, listing: Listing) -> Iterator[Citation]:
             yield citation
 
 
-def _entries(page: Page) -> Iterator[Entry]:
+def _entries(page: Page) -> Iterator[CitationEntry]:
     for name, value in page.properties.items():
         if (key := citation_key(name)) is None:
             continue
@@ -128,9 +127,11 @@ def _entries(page: Page) -> Iterator[Entry]:
                 resource = fields.get("resource", "")
                 if written := fields.get("path") or (resource.startswith(_REPOSITORY) and resource):
                     kind = fields.get("type", "file").lower()
-                    yield Entry(key, written, fields.get("id", ""), kind not in ("file", "folder", "directory", "code"))
+                    yield CitationEntry(
+                        key, written, fields.get("id", ""), kind not in ("file", "folder", "directory", "code")
+                    )
             elif isinstance(item, str) and item.lower() not in ("", "~", "null", "none", "n/a"):
-                yield Entry(key, item)
+                yield CitationEntry(key, item)
 
 
 def citation_key(name: str) -> str | None:

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkgraph.markdown.read_page import parse_page
-from vault.claims.citations import page_citations
+from vault.source.citations import page_citations
+from vault.source.listing import Listing
 from vault.source.moved_lines import follow_lines
-from vault.source.path_list import Listing
 
 FILES = Listing(
     {"a.py", "b.py", "src/c.ts", "src/d.tsx", "app/[id]/page.tsx", "C#/Main.cs", "Makefile", "cafe\u0301.py"}

@@ -13,7 +13,16 @@ def is_pattern(path: str) -> bool:
     return any(char in path for char in "*?[{")
 
 
+def fixed_folder(path: str) -> str:
+    """The deepest folder that holds all that a cited path can take in. It is empty for the root."""
+    while is_pattern(path):
+        path = path.rpartition("/")[0]
+    return "" if path == "." else path
+
+
 class Listing:
+    """A set of paths that can be asked for a folder or a glob."""
+
     def __init__(self, files: Collection[str]) -> None:
         self.files = files
         self._matches: dict[str, list[str]] = {}

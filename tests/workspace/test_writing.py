@@ -1,0 +1,74 @@
+import pytest
+
+from linkgraph.errors import GroundvaultError, Refusal
+from vault.storage import locks
+from vault.workspace import writing
+from vault.workspace.location import location_at
+from vault.workspace.snapshot import ChangedMeanwhile
+from vault.workspace.workspace import Workspace
+from vault.workspace.writing import Rewrite, changing_files, write_files
+
+START = {"a.md": "A", "b.md": "B"}
+CHANGE = {"a.md": Rewrite(b"A", b"new A"), "b.md": Rewrite(b"B", None), "x/c.md": Rewrite(None, b"C")}
+
+
+@pytest.fixture
+def location(repo):
+    repo.commit(START)
+    return location_at(repo.path)
+
+
+def test_edit_deletion_and_new_file_are_made_together(repo, location):
+    write_files(location, CHANGE, "a test")
+    assert repo.pages() == {"a.md": "new A", "x/c.md": "C"}
+
+
+@pytest.mark.parametrize("saved", [{"a.md": "mine"}, {"b.md": "mine"}, {"b.md": None}, {"x/c.md": "mine"}])
+def test_file_that_changed_since_it_was_read_stops_the_whole_change(repo, location, saved):
+    before = repo.write(saved).pages()
+    with pytest.raises(ChangedMeanwhile):
+        write_files(location, CHANGE, "a test")
+    assert repo.pages() == before
+
+
+def test_failed_last_step_puts_every_file_back(repo, location):
+    with pytest.raises(Refusal), changing_files(location, CHANGE, "a test"):
+        raise Refusal("the commit failed")
+    assert repo.pages() == START
+    assert not (repo.path / "x").exists()
+
+
+def test_putting_back_spares_what_the_user_saved_meanwhile(repo, location):
+    with pytest.raises(Refusal), changing_files(location, CHANGE, "a test"):
+        repo.write({"a.md": "mine"})
+        raise Refusal("the commit failed")
+    assert repo.pages() == {"a.md": "mine", "b.md": "B"}
+
+
+def test_file_that_cannot_be_written_undoes_the_earlier_ones(repo, location):
+    with pytest.raises(GroundvaultError, match="nothing was changed"):
+        write_files(location, {"a.md": CHANGE["a.md"], "b.md/c.md": Rewrite(None, b"C")}, "a test")
+    assert repo.pages() == START
+
+
+def test_another_command_of_ours_is_waited_for_and_then_named(location, monkeypatch):
+    monkeypatch.setattr(writing, "_PATIENCE_SECONDS", 0)
+    with writing.write_lock(location, "`vault mv`"), pytest.raises(locks.Busy, match="vault mv"):
+        write_files(location, CHANGE, "a test")
+
+
+def test_page_outside_a_sparse_checkout_is_part_of_the_vault_and_is_never_written(repo):
+    repo.commit({"mine/a.md": "[[b]]", "theirs/b.md": "[[a]]"})
+    repo.git("sparse-checkout", "set", "mine")
+    workspace = Workspace(location_at(repo.path))
+    assert [edge.source for edge in workspace.graph.backlinks("mine/a.md")] == ["theirs/b.md"]
+    with pytest.raises(Refusal, match="sparse checkout"):
+        write_files(workspace.location, {"theirs/b.md": Rewrite(None, b"new")}, "a test")
+
+
+def test_page_saved_after_it_was_hashed_cannot_be_read_under_its_old_id(repo, location):
+    workspace = Workspace(location)
+    assert workspace.text("a.md") == "A"
+    repo.write({"a.md": "B"})
+    with pytest.raises(ChangedMeanwhile):
+        workspace.text("a.md")

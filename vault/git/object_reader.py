@@ -1,0 +1,115 @@
+"""Reading many objects through one `git cat-file`.
+
+Only git can read every kind of repository, and fetch what a partial clone lacks.
+"""
+
+from _thread import allocate_lock
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from vault.git.errors import GitError, MissingObject
+from vault.git.program import NO_HOOKS, Conversation, run
+from vault.git.repository import Repository
+
+_CHUNK = 1 << 20
+
+
+class StoredObject(NamedTuple):
+    id: str
+    kind: str  # "blob", "tree", "commit" or "tag"
+    content: bytes
+
+
+class ObjectReader:
+    """Reads a repository's objects. Threads may share it."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self._git = Conversation(repository.root, "cat-file", "--batch")
+        self._lock = allocate_lock()
+        self._out_of_reach: set[str] = set()
+
+    def read(self, object_id: str, limit: int | None = None) -> bytes:
+        """An object's content, cut off after `limit` bytes. Raises `MissingObject`."""
+        found = self.find(object_id, limit) if object_id.isalnum() else None
+        if found is None:
+            raise MissingObject(
+                f"{self.repository.root} lacks the object {object_id}", "run `git fetch`, or `git fsck`"
+            )
+        return found.content
+
+    def commit_id(self, name: str) -> str | None:
+        """The whole id of the commit that an id, or the start of one, names."""
+        found = self.find(f"{name}^{{commit}}", 0) if name.isalnum() else None
+        return found.id if found else None
+
+    def find(self, name: str, limit: int | None = None) -> StoredObject | None:
+        """The object that a one-line name means to git, or None if it has none."""
+        if name in self._out_of_reach:
+            return None
+        with self._lock:
+            replies = self._git.send(name.encode() + b"\n")
+            header = replies.readline().split()
+            if not header:
+                self._start_again()
+                return None
+            if len(header) != 3 or not header[2].isdigit():
+                return None
+            size = int(header[2])
+            content = replies.read(size if limit is None else min(size, limit))
+            unread = size + 1 - len(content)
+            while unread and (skipped := replies.read(min(unread, _CHUNK))):
+                unread -= len(skipped)
+            if unread:
+                self._start_again()
+                return None
+            return StoredObject(header[0].decode(), header[1].decode(), content)
+
+    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
+        """The size of each blob. Raises `MissingObject`."""
+        wanted = list(dict.fromkeys(blobs))
+        if not wanted:
+            return {}
+        self.prefetch(wanted)
+        for blob in self._out_of_reach.intersection(wanted):
+            self.read(blob)
+        output = run(self.repository.root, "cat-file", "--batch-check=%(objectsize)", input="\n".join(wanted).encode())
+        sizes = zip(wanted, output.decode().splitlines(), strict=True)
+        return {blob: int(size) if size.isdecimal() else len(self.read(blob)) for blob, size in sizes}
+
+    def prefetch(self, blobs: Iterable[str]) -> None:
+        """In a partial clone, fetch those that are missing with one request. git alone would make one for each."""
+        if self._promisor is None:
+            return
+        missing = set(blobs) - self._out_of_reach
+        if missing := missing and missing - self._present():
+            options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
+            command = (*NO_HOOKS, "-c", "fetch.negotiationAlgorithm=noop", "fetch", *options, "--filter=blob:none")
+            request = "".join(f"{blob}\n" for blob in missing).encode()
+            with suppress(GitError):
+                env = {"GIT_TERMINAL_PROMPT": "0"}
+                run(self.repository.root, *command, "--stdin", "--", self._promisor, input=request, env=env)
+            self._out_of_reach |= missing - self._present()
+
+    @cached_property
+    def _promisor(self) -> str | None:
+        """The remote from which a partial clone fetches what it lacks."""
+        for key, value in self.repository.settings_matching(
+            r"^(remote\..*\.promisor|extensions\.partialclone)$"
+        ).items():
+            if key.startswith("extensions."):
+                return value
+            if value != "false":
+                return key.removeprefix("remote.").removesuffix(".promisor")
+        return None
+
+    def _present(self) -> set[str]:
+        options = ("--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+        return set(run(self.repository.root, "cat-file", *options).decode().split())
+
+    def _start_again(self) -> None:
+        """git ends when it cannot fetch an object. The next process does not wait for the network again."""
+        self._git.env["GIT_NO_LAZY_FETCH"] = "1"
+        self._git.restart()

@@ -1,0 +1,115 @@
+"""Starting the `git` program so that neither the caller's environment nor the user's settings change what it prints."""
+
+import os
+import subprocess
+import weakref
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from vault.git.errors import GitError
+
+# What git exports to a hook. Left in place, they would aim every command at the hook's repository.
+_HOOK_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+    *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_DIFF_OPTS"),
+)
+# Settings that would add to git's output, reorder it or leave parts out.
+_PLAIN_SETTINGS = (
+    *("color.ui=false", "color.diff=false", "color.grep=false", "core.quotePath=false"),
+    *("diff.noprefix=false", "diff.mnemonicPrefix=false", "diff.relative=false", "diff.suppressBlankEmpty=false"),
+    *("diff.ignoreSubmodules=dirty", f"diff.orderFile={os.devnull}", "i18n.logOutputEncoding=UTF-8"),
+    *("log.follow=false", "log.showSignature=false", "log.showRoot=true", "status.branch=false"),
+)
+_OPTIONS = (
+    "--literal-pathspecs",
+    "--no-replace-objects",  # an id always means the same content, which every cache relies on
+    *(word for setting in _PLAIN_SETTINGS for word in ("-c", setting)),
+)
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+
+Process = subprocess.Popen[bytes]
+
+
+def outside_environment() -> dict[str, str]:
+    """This process's environment, less what ties git to the repository whose hook may have started it."""
+    return {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+
+
+def start(folder: Path, *args: str, env: Mapping[str, str] | None = None, quiet: bool = False) -> Process:
+    """Start git with its streams piped. A long-lived process must be `quiet`, or unread warnings would block it."""
+    try:
+        return subprocess.Popen(
+            ["git", "-C", str(folder), *_OPTIONS, *args],
+            env={**outside_environment(), "LC_ALL": "C", **(env or {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if quiet else subprocess.PIPE,
+        )
+    except FileNotFoundError as error:
+        raise GitError("git is not installed", "install git and put it on PATH") from error
+
+
+def run(folder: Path, *args: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    """What git prints. Raises `GitError` if it fails."""
+    process = start(folder, *args, env=env)
+    output, complaint = process.communicate(input)
+    if process.returncode:
+        command = next(word for word in args if not word.startswith("-") and "=" not in word)
+        raise GitError(f"git {command} failed in {folder}: {complaint.decode(errors='replace').strip()}")
+    return output
+
+
+def ask(folder: Path, *args: str) -> str | None:
+    """The text that git prints, or None if it fails. This is for questions that may have no answer."""
+    try:
+        return os.fsdecode(run(folder, *args)).removesuffix("\n")
+    except GitError:
+        return None
+
+
+def fields(output: bytes) -> list[str]:
+    """The output of a `-z` command, as a list."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def as_fields(items: Iterable[str]) -> bytes:
+    """A list, as the input of a `-z` command."""
+    return os.fsencode("".join(f"{item}\0" for item in items))
+
+
+class Conversation:
+    """One git process that answers many questions. It starts with the first one, and ends with this object."""
+
+    def __init__(self, folder: Path, *args: str) -> None:
+        self.env: dict[str, str] = {}
+        self._folder = folder
+        self._args = args
+        self._process: Process | None = None
+
+    def send(self, question: bytes) -> IO[bytes]:
+        """Gives the stream to read the answer from, which is at its end if git has died."""
+        if self._process is None:
+            self._process = start(self._folder, *self._args, env=self.env, quiet=True)
+            self._stop = weakref.finalize(self, _stop, self._process)
+        assert self._process.stdin
+        assert self._process.stdout
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(question)
+            self._process.stdin.flush()
+        return self._process.stdout
+
+    def restart(self) -> None:
+        """Have the next question go to a new process."""
+        self._stop()
+        self._process = None
+
+
+def _stop(process: Process) -> None:
+    process.kill()  # closing its input is not enough: a forked worker may hold the pipe too
+    process.wait()
+    for stream in filter(None, (process.stdin, process.stdout)):
+        with suppress(OSError):
+            stream.close()
