@@ -2,14 +2,13 @@
 
 import secrets
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from sqlalchemy import bindparam, insert, select, update
-from sqlalchemy.exc import IntegrityError
 
 from linkgraph.errors import GroundvaultError
+from sync.hub.failures import DatabaseFailure
 from sync.hub.schema import projects, tokens
 from sync.hub.store import PROJECT_NAME, Store
 from sync.protocol import digest
@@ -34,14 +33,20 @@ _LIVE_GRANT = _GRANTS.where(tokens.c.digest == bindparam("digest"), tokens.c.rev
 
 
 def ensure_project(store: Store, name: str) -> None:
+    """Make a project, unless it is there."""
     if not PROJECT_NAME.fullmatch(name):
         raise GroundvaultError(
             f"{name!r} cannot name a project",
             "Use up to 100 letters, digits, dots, dashes and underscores, starting with a letter or digit.",
         )
-    if store.project(name) is None:
-        with suppress(IntegrityError), store.engine.begin() as connection:  # another process may get there first
+    if store.project(name):
+        return
+    try:
+        with store.engine.begin() as connection:
             connection.execute(insert(projects).values(name=name, public=False))
+    except DatabaseFailure:
+        if store.project(name) is None:  # otherwise another process got there first
+            raise
 
 
 def add_token(store: Store, project: str, scope: Scope = "write", label: str = "") -> str:
@@ -56,17 +61,20 @@ def add_token(store: Store, project: str, scope: Scope = "write", label: str = "
 
 def authenticate(store: Store, token: str) -> Grant | None:
     """The grant behind a token; None if it is unknown or revoked."""
-    return next((Grant(*row) for row in store.rows(_LIVE_GRANT, digest=_digest(token))), None)
+    row = store.first_row(_LIVE_GRANT, digest=_digest(token))
+    return Grant(*row) if row else None
 
 
 def grants(store: Store, project: str | None = None) -> list[Grant]:
-    return [Grant(*row) for row in store.rows(_GRANTS.where(tokens.c.project == project) if project else _GRANTS)]
+    """The tokens of one project or of all, revoked ones included."""
+    query = _GRANTS.where(tokens.c.project == project) if project else _GRANTS
+    return [Grant(*row) for row in store.rows(query)]
 
 
 def revoke(store: Store, id_or_token: str) -> Grant:
     """Revoke by the id in `grants`, or by the token itself, which is all that the finder of a leak has."""
-    grant = next((grant for grant in grants(store) if str(grant.id) == id_or_token), None)
-    grant = grant or authenticate(store, id_or_token)
+    by_id = {str(grant.id): grant for grant in grants(store)}
+    grant = by_id.get(id_or_token) or authenticate(store, id_or_token)
     if grant is None:
         raise GroundvaultError("the hub has no such token", "`vault hub token list` shows the ids.")
     with store.engine.begin() as connection:

@@ -6,9 +6,10 @@ from typing import Any
 
 from sync import protocol
 from sync.hub import messages, writing
-from sync.hub.access import Scope
+from sync.hub.access import Scope, ensure_project
+from sync.hub.failures import NoHub
 from sync.hub.messages import Rejected
-from sync.hub.store import Store
+from sync.hub.store import EMPTY, Kind, Revision, Store
 from sync.protocol import Reply
 
 _COMMIT_ROUTE = f"{protocol.VAULT_ROUTE}/commits/"
@@ -35,23 +36,9 @@ class ProjectApi:
         if route != protocol.VAULT_ROUTE:
             raise Rejected("no such route", 404)
         head = self.store.head(self.project)
-        etag = f'"{head.tag}"'
-        if etag in headers.get("if-none-match", ""):  # `in`, since a compressing proxy marks the tag as weak
-            return Reply(304, {"etag": etag}, b"")
-        listing = self.store.listing(self.project, head.number)
-        document = {
-            "revision": head.number,
-            "files": listing["page"],
-            "limits": {"pages": protocol.MAX_HUB_PAGES},
-            "tag": head.tag,
-            "images": listing["image"],
-            "verdicts": listing["verdict"],
-            "commit": head.commit and head.commit._asdict(),
-            "groundedAtSha": head.grounding.sha,
-            "repoFullName": head.grounding.repo,
-            "scope": self.scope,
-        }
-        return json_reply(document, headers={"etag": etag})
+        if head.etag in headers.get("if-none-match", ""):  # `in`, since a compressing proxy marks the tag as weak
+            return Reply(304, {"etag": head.etag}, b"")
+        return _listing_reply(head, self.store.listing(self.project, head.number), self.scope)
 
     def _post(self, route: str, body: bytes) -> Reply:
         if self.scope != "write":
@@ -65,6 +52,41 @@ class ProjectApi:
         else:
             raise Rejected("no such route", 404)
         return json_reply({})
+
+
+class InProcessHub:
+    """One project of a hub that needs no server. The first write makes both, so a dry run leaves nothing behind."""
+
+    def __init__(self, database: str, project: str) -> None:
+        self._database = database
+        self._project = project
+        self._store: Store | None = None
+
+    def send(self, method: str, route: str, headers: Mapping[str, str], body: bytes | None = None) -> Reply:
+        writes = method == "POST"
+        try:
+            self._store = self._store or Store(self._database, create=writes)
+        except NoHub:
+            return _listing_reply(EMPTY, {"page": {}, "image": {}, "verdict": {}}, "write")
+        if writes:
+            ensure_project(self._store, self._project)
+        return ProjectApi(self._store, self._project).send(method, route, headers, body)
+
+
+def _listing_reply(head: Revision, listing: Mapping[Kind, Mapping[str, str]], scope: Scope) -> Reply:
+    document = {
+        "revision": head.number,
+        "files": listing["page"],
+        "limits": {"pages": protocol.MAX_HUB_PAGES},
+        "tag": head.tag,
+        "images": listing["image"],
+        "verdicts": listing["verdict"],
+        "commit": head.commit._asdict() if head.commit else None,
+        "groundedAtSha": head.grounding.sha,
+        "repoFullName": head.grounding.repo,
+        "scope": scope,
+    }
+    return json_reply(document, headers={"etag": head.etag})
 
 
 def json_reply(document: dict[str, Any], status: int = 200, headers: Mapping[str, str] | None = None) -> Reply:

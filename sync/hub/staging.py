@@ -35,7 +35,7 @@ _FREE_BLOBS = delete(blobs).where(
 
 
 def admit(connection: Connection, project: str, part: Part, sizes: list[int]) -> bool:
-    """Count a part in. False if it has been here before, and its reply was lost."""
+    """Record that a part has arrived. False if it has been here before, and its reply was lost."""
     now = int(time.time())
     others = {row.id: row for row in connection.execute(_OPEN, {"owner": project})}
     batch = others.pop(part.batch, None)
@@ -60,6 +60,7 @@ def admit(connection: Connection, project: str, part: Part, sizes: list[int]) ->
 
 
 def stage(connection: Connection, project: str, part: Part, changes: Changes) -> None:
+    """Keep a part's changes until its batch is whole."""
     place = {"project": project, "batch": part.batch, "part": part.number}
     if changes:
         rows = [{**place, "kind": kind, "path": path, "hash": sha} for (kind, path), sha in changes.items()]
@@ -76,6 +77,7 @@ def take(connection: Connection, project: str, batch: str) -> Changes:
 
 
 def discard_all(connection: Connection, project: str) -> None:
+    """Drop a project's unfinished batches, with the content that only they hold."""
     for batch in connection.execute(_OPEN, {"owner": project}).all():
         _discard(connection, project, batch.id)
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Executable, and_, bindparam, func, or_, select, update
+from sqlalchemy import Connection, Executable, and_, bindparam, func, or_, select, update
 
 from linkgraph.errors import GroundvaultError
-from sync.hub.database import open_database
+from sync.hub.database import open_database, shown
+from sync.hub.failures import DAMAGED, DatabaseFailure
 from sync.hub.schema import blobs, entries, projects, revisions
-from sync.protocol import Commit, Grounding, encode
+from sync.protocol import Commit, Grounding, digest, encode
 
 Kind = Literal["page", "image", "verdict"]
 
@@ -20,10 +21,19 @@ PROJECT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 _MAX_REVISION = 2**31 - 1
 _NEWEST_FIRST = select(revisions).where(revisions.c.project == bindparam("project")).order_by(revisions.c.number.desc())
 _HEAD = _NEWEST_FIRST.limit(1)
+_PROJECTS = select(projects.c.name, projects.c.public).order_by(projects.c.name)
+_IN_REVISION = and_(
+    entries.c.project == bindparam("project"),
+    entries.c.since <= bindparam("number"),
+    or_(entries.c.until.is_(None), entries.c.until > bindparam("number")),
+)
+_LISTING = select(entries.c.kind, entries.c.path, entries.c.hash).where(_IN_REVISION)
 
 
 @dataclass(frozen=True)
 class Project:
+    """One wiki on a hub. Anyone may read a public one."""
+
     name: str
     public: bool
 
@@ -42,12 +52,19 @@ class Revision:
     uploaded: int
     deleted: int
 
+    @property
+    def etag(self) -> str:
+        return f'"{self.tag}"'
+
 
 EMPTY = Revision(0, "0" * 32, 0, "", None, Grounding(), 0, 0, 0)
 
 
 class Store:
-    """The database at `location`, a path or a PostgreSQL URL. Safe to share between threads."""
+    """A hub's projects, in the database at `location`: a path or a PostgreSQL URL. Safe to share between threads.
+
+    Any method may raise `DatabaseFailure`.
+    """
 
     def __init__(self, location: str, *, create: bool = True) -> None:
         self.engine = open_database(location, create=create)
@@ -59,12 +76,17 @@ class Store:
         with self.engine.connect() as connection:
             return list(connection.execute(query, values))
 
+    def first_row(self, query: Executable, **values: object) -> Any | None:
+        return next(iter(self.rows(query, **values)), None)
+
     def projects(self) -> list[Project]:
-        return [Project(*row) for row in self.rows(select(projects.c.name, projects.c.public).order_by("name"))]
+        return [Project(*row) for row in self.rows(_PROJECTS)]
 
     def project(self, name: str) -> Project | None:
-        query = select(projects.c.name, projects.c.public).where(projects.c.name == name)
-        return next((Project(*row) for row in self.rows(query)), None) if PROJECT_NAME.fullmatch(name) else None
+        if not PROJECT_NAME.fullmatch(name):
+            return None
+        row = self.first_row(_PROJECTS.where(projects.c.name == name))
+        return Project(*row) if row else None
 
     def require(self, name: str) -> None:
         if self.project(name) is None:
@@ -78,38 +100,38 @@ class Store:
     def revision(self, project: str, number: int) -> Revision | None:
         if not 0 < number <= _MAX_REVISION:
             return None
-        rows = self.rows(_NEWEST_FIRST.where(revisions.c.number == number), project=project)
-        return _revision(rows[0]) if rows else None
+        row = self.first_row(_NEWEST_FIRST.where(revisions.c.number == number), project=project)
+        return _revision(row) if row else None
 
     def revisions(self, project: str, limit: int | None = None) -> list[Revision]:
-        """Newest first."""
+        """A project's revisions, newest first."""
         return [_revision(row) for row in self.rows(_NEWEST_FIRST.limit(limit), project=project)]
 
     def listing(self, project: str, number: int) -> dict[Kind, dict[str, str]]:
         """Path to sha256, for each kind of thing that a revision holds."""
         found: dict[Kind, dict[str, str]] = {"page": {}, "image": {}, "verdict": {}}
         for kind, path, sha in self.rows(_LISTING, project=project, number=number):
+            if kind not in found or not isinstance(path, str) or not isinstance(sha, str):
+                raise self._damaged(f"revision {number} of {project} cannot be listed")
             found[kind][path] = sha
         return found
 
     def content(self, project: str, sha: str) -> bytes:
         """The bytes behind a hash from `listing` or `history`."""
-        rows = self.rows(select(blobs.c.content).where(blobs.c.project == project, blobs.c.hash == sha))
-        if not rows:
-            raise KeyError(sha)
-        return bytes(rows[0].content)
+        row = self.first_row(select(blobs.c.content).where(blobs.c.project == project, blobs.c.hash == sha))
+        return self._verified(row.content if row else None, sha, f"a file of {project}")
 
     def contents(self, project: str, number: int, kind: Kind = "page") -> Iterator[tuple[str, bytes]]:
         """Every path of one kind with its bytes, streamed from a single query."""
         query = (
-            select(entries.c.path, blobs.c.content)
-            .join_from(entries, blobs, and_(blobs.c.project == entries.c.project, blobs.c.hash == entries.c.hash))
+            select(entries.c.path, entries.c.hash, blobs.c.content)
+            .outerjoin_from(entries, blobs, and_(blobs.c.project == entries.c.project, blobs.c.hash == entries.c.hash))
             .where(_IN_REVISION, entries.c.kind == kind)
             .execution_options(yield_per=100)
         )
         with self.engine.connect() as connection:
-            for path, content in connection.execute(query, {"project": project, "number": number}):
-                yield path, bytes(content)
+            for path, sha, content in connection.execute(query, {"project": project, "number": number}):
+                yield path, self._verified(content, sha, f"{path} of {project}")
 
     def verdicts(self, project: str, number: int) -> dict[str, dict[str, Any]]:
         """Freshness by page, as the publisher sent it. It is as untrusted as the pages are."""
@@ -138,13 +160,14 @@ class Store:
             .where(revisions.c.project == project, revisions.c.commit_id.in_([commit, current.id]))
             .group_by(revisions.c.commit_id)
         )
-        first = {row[0]: row[1] for row in self.rows(query)}
+        first = dict(self.rows(query))
         return commit in first and first[commit] < first[current.id]
 
     def progress(self, project: str) -> tuple[dict[str, Any], int] | None:
         """The last `wiki-progress` frame, and when it came."""
         query = select(projects.c.progress, projects.c.progress_at).where(projects.c.name == project)
-        return next(((json.loads(frame), at) for frame, at in self.rows(query) if frame), None)
+        row = self.first_row(query)
+        return (json.loads(row.progress), row.progress_at) if row and row.progress else None
 
     def set_progress(self, project: str, frame: dict[str, Any]) -> None:
         self._update(project, progress=encode(frame), progress_at=int(time.time()))
@@ -157,16 +180,18 @@ class Store:
         with self.engine.begin() as connection:
             connection.execute(update(projects).where(projects.c.name == project).values(**values))
 
+    def _verified(self, content: object, sha: str, name: str) -> bytes:
+        # SQLite keeps no checksums, so it hands over damaged content as if it were sound.
+        if not isinstance(content, bytes) or digest(content) != sha:
+            raise self._damaged(f"{name} is not as it was published")
+        return content
 
-_IN_REVISION: ColumnElement[bool] = and_(
-    entries.c.project == bindparam("project"),
-    entries.c.since <= bindparam("number"),
-    or_(entries.c.until.is_(None), entries.c.until > bindparam("number")),
-)
-_LISTING = select(entries.c.kind, entries.c.path, entries.c.hash).where(_IN_REVISION)
+    def _damaged(self, detail: str) -> DatabaseFailure:
+        return DatabaseFailure(shown(self.engine.url), DAMAGED, detail)
 
 
 def read_head(connection: Connection, project: str) -> Revision:
+    """The newest revision, as the transaction of `connection` sees it."""
     row = connection.execute(_HEAD, {"project": project}).first()
     return _revision(row) if row else EMPTY
 

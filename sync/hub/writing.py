@@ -103,22 +103,22 @@ def _store_blobs(connection: Connection, project: str, upload: Upload) -> Change
             sha = changes[key] = protocol.digest(content)
             contents[sha] = content
     stored = set(connection.scalars(_STORED, {"owner": project, "hashes": list(contents)})) if contents else set()
-    if rows := [{"project": project, "hash": sha, "content": contents[sha]} for sha in contents.keys() - stored]:
+    rows = [{"project": project, "hash": sha, "content": contents[sha]} for sha in contents.keys() - stored]
+    if rows:
         connection.execute(insert(blobs), rows)
     return changes
 
 
 def _current(connection: Connection, project: str, paths: Iterable[str] | None = None) -> dict[Key, str]:
+    """The hashes in the newest revision, of everything or of what is at these paths."""
     if paths is None:
         return {(kind, path): sha for kind, path, sha in connection.execute(_CURRENT, {"owner": project})}
     wanted = list(paths)
-    return {
-        (kind, path): sha
-        for start in range(0, len(wanted), _PATHS_PER_QUERY)
-        for kind, path, sha in connection.execute(
-            _CURRENT_AT, {"owner": project, "paths": wanted[start : start + _PATHS_PER_QUERY]}
-        )
-    }
+    found: dict[Key, str] = {}
+    for start in range(0, len(wanted), _PATHS_PER_QUERY):
+        rows = connection.execute(_CURRENT_AT, {"owner": project, "paths": wanted[start : start + _PATHS_PER_QUERY]})
+        found |= {(kind, path): sha for kind, path, sha in rows}
+    return found
 
 
 def _append(connection: Connection, project: str, head: Revision, draft: Revision, changes: Changes) -> int:
@@ -135,7 +135,7 @@ def _append(connection: Connection, project: str, head: Revision, draft: Revisio
         return head.number
     number = head.number + 1
     _write_entries(connection, project, number, before, changes)
-    pages = {key: sha for key, sha in changes.items() if key[0] == "page"}
+    pages = {(kind, path): sha for (kind, path), sha in changes.items() if kind == "page"}
     deleted = sum(sha is None for sha in pages.values())
     count = head.pages + len(pages.keys() - before.keys()) - deleted
     if count > protocol.MAX_HUB_PAGES:

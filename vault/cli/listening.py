@@ -12,6 +12,8 @@ def serve(app: ASGIApp, host: str, port: int, ready: Callable[[str], None]) -> N
     """Run until a signal. `ready` is given the URL, once connections are accepted. Port 0 is any free one."""
     import uvicorn
 
+    from sync.hub.connections import WatchedConnection, connection_limit
+
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
@@ -19,9 +21,14 @@ def serve(app: ASGIApp, host: str, port: int, ready: Callable[[str], None]) -> N
         raise GroundvaultError(f"cannot listen on {host}:{port}: {reason}", "choose another with --port") from error
     # A reply's head and body are two writes, and the second would otherwise wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+    shown_host = f"[{host}]" if ":" in host else host
+    _, bound_port, *_ = listener.getsockname()
+    ready(f"http://{shown_host}:{bound_port}")
     config = uvicorn.Config(
         app,
+        http=WatchedConnection,
+        # This many are accepted at a stroke, a few times over, before any stalled one has made room.
+        backlog=connection_limit() // 8,
         lifespan="off",
         ws="none",
         access_log=False,

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import closing
 from pathlib import Path
 
 from sync.client import Transport
@@ -16,15 +17,27 @@ def embedded_database() -> Path:
 
 
 def embedded_project(location: Location) -> str:
+    """The name of this vault's project there. The digest keeps apart two vaults whose folders have one name."""
     name = re.sub(r"[^A-Za-z0-9]+", "-", location.require_repository().root.name).strip("-")[:60] or "vault"
     return f"{name}-{digest(os.fsencode(location.root))[:8]}"
 
 
 def embedded_transport(location: Location) -> Transport:
-    from sync.hub.access import ensure_project
-    from sync.hub.api import ProjectApi
+    """The way to this vault's project. Neither it nor the hub is made before the first write."""
+    from sync.hub.api import InProcessHub
+
+    return InProcessHub(str(embedded_database()), embedded_project(location))
+
+
+def check_embedded() -> str:
+    """Say how the embedded hub is, for `vault doctor`. Raises `GroundvaultError` if it could not take a sync."""
+    from sync.hub.database import check_database
+    from sync.hub.failures import NoHub
     from sync.hub.store import Store
 
-    store = Store(str(embedded_database()))
-    ensure_project(store, embedded_project(location))
-    return ProjectApi(store, embedded_project(location))
+    try:
+        with closing(Store(str(embedded_database()), create=False)) as store:
+            check_database(store.engine, every_page=True)
+    except NoHub:
+        return f"none, so the first sync will make a hub in {embedded_database()}"
+    return f"none, so a sync goes to the hub embedded in {embedded_database()}"

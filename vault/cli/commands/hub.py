@@ -15,15 +15,14 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import closing
-
-from sqlalchemy.exc import SQLAlchemyError
+from pathlib import Path
 
 from linkgraph.errors import GroundvaultError, Refusal
-from linkgraph.wording import count
+from linkgraph.wording import count, listed
 from sync.address import is_loopback
 from sync.hub import access, writing
 from sync.hub.app import DEFAULT_RATE, Hub
-from sync.hub.store import Kind, Store
+from sync.hub.store import Kind, Revision, Store
 from vault.cli.arguments import add_json, given_path
 from vault.cli.listening import serve
 from vault.cli.output.terminal import print_json, say, tell
@@ -60,12 +59,10 @@ def configure(parser: ArgumentParser) -> None:
     add_json(listing)
     define(tokens.add_parser("revoke", help="revoke a token, given its id or itself"), _revoke, "token")
     define(actions.add_parser("projects", help="list the projects"), _projects)
-    define(actions.add_parser("public", help="let anyone read a project"), _publicity, "project").set_defaults(
-        public=True
-    )
-    define(actions.add_parser("private", help="require a token again"), _publicity, "project").set_defaults(
-        public=False
-    )
+    opening = define(actions.add_parser("public", help="let anyone read a project"), _publicity, "project")
+    opening.set_defaults(public=True)
+    shutting = define(actions.add_parser("private", help="require a token again"), _publicity, "project")
+    shutting.set_defaults(public=False)
     add_json(define(actions.add_parser("log", help="list a project's revisions"), _log, "project"))
     restoring = define(actions.add_parser("restore", help="make an old revision current again"), _restore, "project")
     restoring.add_argument("number", nargs="?", type=int, metavar="N", help="the revision, from `vault hub log`")
@@ -78,12 +75,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     database = args.db or os.environ.get("GROUNDVAULT_DB") or str(embedded_database())
     database = database if "://" in database else str(given_path(args, database))
-    try:
-        with closing(Store(database, create=args.action in (_serve, _add_token))) as store:
-            args.action(store, args)
-    except SQLAlchemyError as error:
-        reason = str(getattr(error, "orig", error)).strip()
-        raise GroundvaultError(f"the hub's database failed: {reason}", "check it, and try again") from error
+    with closing(Store(database, create=args.action in (_serve, _add_token))) as store:
+        args.action(store, args)
     return 0
 
 
@@ -115,7 +108,8 @@ def _list_tokens(store: Store, args: Namespace) -> None:
     grants = access.grants(store, args.project)
     if args.json:
         print_json({"tokens": [vars(grant) for grant in grants]})
-    for grant in () if args.json else grants:
+        return
+    for grant in grants:
         state = f"revoked {_date(grant.revoked)}" if grant.revoked else f"made {_date(grant.created)}"
         say(f"{grant.id:<4} {grant.project}  {grant.scope:<5}  {state}  {grant.label}".rstrip())
 
@@ -128,31 +122,38 @@ def _revoke(store: Store, args: Namespace) -> None:
 def _projects(store: Store, args: Namespace) -> None:
     for project in store.projects():
         head = store.head(project.name)
-        say(f"{project.name}  revision {head.number}, {count(head.pages, 'page')}" + ", public" * project.public)
+        line = f"{project.name}  revision {head.number}, {count(head.pages, 'page')}"
+        say(f"{line}, public" if project.public else line)
 
 
 def _publicity(store: Store, args: Namespace) -> None:
     store.set_public(args.project, args.public)
-    say(f"{args.project} can be read " + ("by anyone, with its history" if args.public else "only with a token"))
+    if args.public:
+        say(f"{args.project} can be read by anyone, with its history")
+    else:
+        say(f"{args.project} can be read only with a token")
 
 
 def _log(store: Store, args: Namespace) -> None:
     store.require(args.project)
     revisions = store.revisions(args.project)
     if args.json:
-        rows = (
-            vars(item) | {"commit": item.commit and item.commit.id, "grounding": item.grounding._asdict()}
-            for item in revisions
-        )
-        print_json({"revisions": list(rows)})
-    for item in () if args.json else revisions:
-        origin = item.origin + (f" {item.commit.id[:7]}" if item.commit and item.origin == "sync" else "")
+        print_json({"revisions": [_revision_json(item) for item in revisions]})
+        return
+    for item in revisions:
+        origin = f"sync {item.commit.id[:7]}" if item.commit and item.origin == "sync" else item.origin
         changes = f"{count(item.pages, 'page')}, {item.uploaded:,} uploaded, {item.deleted:,} deleted"
         say(f"{item.number:<5} {_date(item.created)}  {origin:<13} {changes}")
 
 
+def _revision_json(revision: Revision) -> dict[str, object]:
+    commit = revision.commit.id if revision.commit else None
+    return vars(revision) | {"commit": commit, "grounding": revision.grounding._asdict()}
+
+
 def _restore(store: Store, args: Namespace) -> None:
-    if (number := args.revision if args.number is None else args.number) is None:
+    number = args.revision if args.number is None else args.number
+    if number is None:
         raise GroundvaultError("name the revision to restore", f"`vault hub log {args.project}` lists them")
     head = writing.restore(store, args.project, number)
     say(f"revision {head.number} of {args.project} holds the {count(head.pages, 'page')} of revision {number}")
@@ -165,16 +166,21 @@ def _export(store: Store, args: Namespace) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     kinds: tuple[Kind, ...] = ("page", "image") if args.images else ("page",)
     failed = []
-    for path, content in (row for kind in kinds for row in store.contents(args.project, revision.number, kind)):
-        try:
-            if (file := inside(folder, path)).exists():
-                raise FileExistsError(0, "this file system takes it for another page's name")
-            write_atomically(file, content, durable=False)
-        except OSError as error:
-            failed.append(f"{path} ({error.strerror})")
+    for kind in kinds:
+        for path, content in store.contents(args.project, revision.number, kind):
+            try:
+                _write_new(inside(folder, path), content)
+            except OSError as error:
+                failed.append(f"{path} ({error.strerror})")
     if failed:
-        raise Refusal(f"all was written but {', '.join(failed)}", "read those in the hub's reader")
+        raise Refusal(f"all was written but {listed(failed)}", "read those in the hub's reader")
     say(f"wrote the {count(revision.pages, 'page')} of revision {revision.number} to {folder}")
+
+
+def _write_new(file: Path, content: bytes) -> None:
+    if file.exists():
+        raise FileExistsError(0, "this file system takes it for another page's name")
+    write_atomically(file, content, durable=False)
 
 
 def _date(seconds: int) -> str:
