@@ -7,14 +7,14 @@ from urllib.parse import quote, urlsplit
 from linkgraph.errors import GroundvaultError
 from sync.protocol import API_BASES, VAULT_ROUTE
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
+DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def normalize(url: str, *, allow_http: bool = False) -> str:
-    """One spelling for each server, since a manifest is filed under it."""
+    """Check a remote's URL, and give it one spelling, since a manifest is filed under it."""
     try:
         parts = urlsplit(url.strip())
-        default_port, port = _DEFAULT_PORTS[parts.scheme], parts.port
+        default_port, port = DEFAULT_PORTS[parts.scheme], parts.port
         host = (parts.hostname or "").encode("idna").decode()
         path = quote(parts.path.rstrip("/"), safe="/%:@!$&'()*+,;=") or f"{API_BASES[0]}/{VAULT_ROUTE}"
         if not host or not host.isprintable() or " " in host:
@@ -31,7 +31,9 @@ def normalize(url: str, *, allow_http: bool = False) -> str:
             f"http:// would send the token and the pages to {host} unencrypted",
             "Use https://. On a network that you trust, add --allow-http.",
         )
-    netloc = (f"[{host}]" if ":" in host else host) + ("" if port in (None, default_port) else f":{port}")
+    netloc = f"[{host}]" if ":" in host else host
+    if port not in (None, default_port):
+        netloc += f":{port}"
     return f"{parts.scheme}://{netloc}{path}"
 
 

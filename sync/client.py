@@ -18,12 +18,15 @@ _CAUSES = {
     401: ("does not accept the token", "Set GROUNDVAULT_TOKEN to a live one. A hub makes them: `vault hub token add`."),
     403: ("does not let this token publish", "Use a write token of this project, and check any proxy in between."),
     404: ("has no such route", "Check the remote's URL with `vault remote list`."),
+    407: ("is behind a proxy that wants a login", "Set HTTPS_PROXY to http://USER:PASSWORD@HOST:PORT."),
     413: ("finds the request too large", "Raise the body limit of the server, or of its proxy, to 8 MB."),
     421: ("does not answer to this host name", "Start the hub with --allow-host NAME."),
 }
 
 
 class Transport(Protocol):
+    """What carries one request to a server: HTTP, or a call to a hub in this process."""
+
     def send(self, method: str, route: str, headers: Mapping[str, str], body: bytes | None = None) -> Reply: ...
 
 
@@ -32,13 +35,15 @@ class Overtaken(Refusal):
 
 
 class Client:
+    """The requests that a sync makes of one server, which messages call `name`."""
+
     def __init__(self, transport: Transport, name: str, sleep: Callable[[float], None] = time.sleep) -> None:
         self.transport = transport
         self.name = name
         self._sleep = sleep
 
     def listing(self, known_tag: str = "") -> Listing | bool:
-        """The hub's list; True if `known_tag` still stands; False from a plain server."""
+        """Ask what the server holds: a hub's list, True if `known_tag` still stands, or False from a plain server."""
         headers = {"if-none-match": f'"{known_tag}"'} if known_tag else {}
         reply = self._send("GET", protocol.VAULT_ROUTE, headers)
         if reply.status == 304 and known_tag:
@@ -49,6 +54,7 @@ class Client:
         return parse_listing(reply.body) or False
 
     def is_superseded(self, commit: str) -> bool:
+        """Whether the hub knows this commit as older than the one that it holds."""
         reply = self._send("GET", f"{protocol.VAULT_ROUTE}/commits/{commit}", {})
         self._check(reply)
         return (protocol.decode(reply.body) or {}).get("superseded") is not False
@@ -72,16 +78,18 @@ class Client:
             try:
                 reply = self.transport.send(method, route, headers, body)
             except OSError as error:
-                problem, asked = f"cannot be reached ({error})", 0.0
+                problem, asked, hint = f"cannot be reached ({error})", 0.0, _AGAIN
             else:
-                if reply.status != 429 and (reply.status < 500 or reply.status == 501):
+                if not protocol.may_pass(reply.status):
                     return reply
-                problem, asked = f"answered {reply.status}", _retry_after(reply)
+                problem, asked, hint = f"answered {reply.status}{_reason(reply)}", _retry_after(reply), _AGAIN
+                if fix := _said(reply, "fix"):
+                    hint = f"Nothing is lost. For whoever runs the server: {fix}"
             if asked > MAX_WAIT_SECONDS:
-                raise GroundvaultError(f"{self.name} {problem}, and asks for a wait of {asked:.0f} s", _AGAIN)
+                raise GroundvaultError(f"{self.name} {problem}, and asks for a wait of {asked:.0f} s", hint)
             if backoff:
                 self._sleep(max(backoff, asked))
-        raise GroundvaultError(f"{self.name} {problem}, after {len(BACKOFF_SECONDS) + 1} tries", _AGAIN)
+        raise GroundvaultError(f"{self.name} {problem}, after {len(BACKOFF_SECONDS) + 1} tries", hint)
 
     def _check(self, reply: Reply) -> None:
         if 200 <= reply.status < 300:
@@ -93,10 +101,19 @@ class Client:
                 "If that is your server, make it the remote's URL. If it is a login page, let /api/ paths past it.",
             )
         cause, hint = _CAUSES.get(reply.status, ("gave an unexpected answer", "Check the remote's URL."))
-        said = (protocol.decode(reply.body) or {}).get("error")
-        # Some servers quote a token that they refuse.
-        detail = f": {said[:400]}" if isinstance(said, str) and reply.status not in (401, 403) else ""
-        raise GroundvaultError(f"{self.name} {cause} ({reply.status}){detail}", hint)
+        raise GroundvaultError(f"{self.name} {cause} ({reply.status}){_reason(reply)}", hint)
+
+
+def _reason(reply: Reply) -> str:
+    """The server's own words on a failure, to follow ours."""
+    said = _said(reply, "error")
+    may_quote_token = reply.status in (401, 403)
+    return f": {said}" if said and not may_quote_token else ""
+
+
+def _said(reply: Reply, field: str) -> str:
+    value = (protocol.decode(reply.body) or {}).get(field)
+    return value[:400] if isinstance(value, str) else ""
 
 
 def _is_html(reply: Reply) -> bool:
@@ -107,7 +124,7 @@ def _is_html(reply: Reply) -> bool:
 
 
 def _retry_after(reply: Reply) -> float:
-    """The header holds seconds or a date."""
+    """How many seconds the server asks us to wait. Its header holds either those or a date."""
     from email.utils import mktime_tz, parsedate_tz
 
     value = reply.headers.get("retry-after", "")

@@ -54,6 +54,11 @@ class Grounding(NamedTuple):
         return Grounding(self.sha or older.sha, self.repo or older.repo)
 
 
+def may_pass(status: int) -> bool:
+    """Whether a request that got this status is worth sending again."""
+    return status in (408, 429) or (status >= 500 and status != 501)
+
+
 def is_image(path: str) -> bool:
     return path.lower().endswith(IMAGE_SUFFIXES)
 
