@@ -68,8 +68,8 @@ def beside_node(scratch: Path, url: str, client: Path) -> None:
     race({"ours": sync, "theirs": node}, scratch, 2)
     edited = sync._replace(before=partial(edit, ours)), node._replace(before=partial(edit, theirs))
     print("\n| 400 pages | `vault sync`, s | Node client, s | ratio |\n|---|--:|--:|--:|")
-    for name, pair in (("nothing to send", (sync, node)), ("one page", edited)):
-        mine, peer = race({"ours": pair[0], "theirs": pair[1]}, scratch, 15).values()
+    for name, (own, other) in (("nothing to send", (sync, node)), ("one page", edited)):
+        mine, peer = race({"ours": own, "theirs": other}, scratch, 15).values()
         print(f"| {name} | {mine.seconds:.3f} | {peer.seconds:.3f} | {mine.seconds / peer.seconds:.2f} |")
 
 

@@ -9,6 +9,8 @@ from sync.protocol import Commit, Grounding
 
 
 class Listing(NamedTuple):
+    """What a hub says that a project holds."""
+
     files: dict[str, str]  # pages and images, each with its sha256
     grounding: Grounding
     state: HubState
@@ -16,7 +18,7 @@ class Listing(NamedTuple):
 
 
 def parse_listing(body: bytes) -> Listing | None:
-    """None if the body has another shape, which marks a plain server."""
+    """Read the answer to a GET. None if it has another shape, which marks a plain server."""
     document = protocol.decode(body) or {}
     match document:
         case {"revision": int(revision), "files": dict(files), "limits": {"pages": int(max_pages)}}:

@@ -5,25 +5,25 @@ from typing import Any
 
 from linkgraph import server_limits
 from sync import protocol
-from sync.interfaces import Edition
+from sync.interfaces import Publishable
 from sync.manifest import UNSEEN
 from sync.plan import Plan, Situation
 
 Verdicts = dict[str, Mapping[str, Any] | None]
 
 
-def with_images(situation: Situation, page_plan: Plan, edition: Edition) -> tuple[Situation, list[str]]:
+def with_images(situation: Situation, page_plan: Plan, vault: Publishable) -> tuple[Situation, list[str]]:
     """The situation with the images that the hub's pages will embed after this plan, and a note on each left out."""
     after = {**situation.server, **{path: situation.tree[path] for path in page_plan.uploads}}
     for path in page_plan.deletions:
         del after[path]
     pages = {path: version for path, version in after.items() if not protocol.is_image(path)}
     readable = {path: version for path, version in pages.items() if not version.startswith(UNSEEN)}
-    embedded = edition.images(readable)
+    embedded = vault.images(readable)
     # What a page embeds is not known if only the hub has its text, so then no image is deleted.
-    tree = dict(situation.tree if len(readable) < len(pages) else edition.pages)
+    tree = dict(situation.tree if len(readable) < len(pages) else vault.pages)
     changed = {path: blob for path, blob in embedded.items() if situation.server.get(path) != blob}
-    sizes = edition.sizes(changed.values())
+    sizes = vault.sizes(changed.values())
     server, notes = dict(situation.server), []
     tree |= embedded
     for path, blob in sorted(changed.items()):
@@ -32,7 +32,7 @@ def with_images(situation: Situation, page_plan: Plan, edition: Edition) -> tupl
             del tree[path]
             if path in server:
                 tree[path] = server[path]
-        elif server.get(path, "").startswith(UNSEEN) and server[path] == UNSEEN + protocol.digest(edition.read(blob)):
+        elif server.get(path, "").startswith(UNSEEN) and server[path] == UNSEEN + protocol.digest(vault.read(blob)):
             server[path] = blob
     image_sizes = {path: sizes[blob] for path, blob in changed.items()}
     return situation._replace(tree=tree, server=server, sizes={**situation.sizes, **image_sizes}), notes
@@ -47,7 +47,9 @@ def verdict_changes(
         content = protocol.encode(verdicts[path]) if path in verdicts else None
         if content and len(content) > protocol.MAX_VERDICT_BYTES:
             content = None
-        if (content and protocol.digest(content)) != (None if path in uploads else on_hub.get(path)):
+        wanted = protocol.digest(content) if content else None
+        standing = None if path in uploads else on_hub.get(path)
+        if wanted != standing:
             changes[path] = verdicts[path] if content else None
     return changes
 

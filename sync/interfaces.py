@@ -7,7 +7,7 @@ from sync.manifest import Manifest
 from sync.protocol import Commit, Grounding
 
 
-class Edition(Protocol):
+class Publishable(Protocol):
     """The vault as it is about to be published: its last commit, with the changes that `commit` will add."""
 
     @property
@@ -30,7 +30,7 @@ class Edition(Protocol):
 
     @property
     def basis(self) -> str:
-        """Changes whenever `images` or `verdicts` might, which spares a sync with nothing to do from asking."""
+        """A token that changes whenever `images` or `verdicts` might, so a sync with nothing to do need not ask."""
 
     def sizes(self, blobs: Iterable[str]) -> Mapping[str, int]: ...
 
@@ -46,7 +46,7 @@ class Edition(Protocol):
         """Every path in the vault's history, with its last blob."""
 
     def descends_from(self, commit: str) -> bool | None:
-        """None where the history is too short to tell."""
+        """Whether `head` builds on this commit. None where the history is too short to tell."""
 
     def images(self, pages: Mapping[str, str]) -> Mapping[str, str]:
         """The images that these versions of the pages embed."""
@@ -57,13 +57,13 @@ class Edition(Protocol):
     def commit(self, *, finalize: bool) -> None: ...
 
 
-class Ledger(Protocol):
+class ManifestStore(Protocol):
     """Where the manifest of one server is kept."""
 
     def load(self) -> Manifest | None: ...
 
     def save(self, manifest: Manifest) -> None:
-        """Atomic, and durable before it returns."""
+        """Replace the stored manifest, atomically, and durably before returning."""
 
     def seen_hub(self) -> bool:
         """Whether this URL has ever answered as a hub, with any token."""

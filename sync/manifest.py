@@ -27,6 +27,8 @@ class HubState(NamedTuple):
 
 
 class Manifest(NamedTuple):
+    """What one server is believed to hold. The server may hold any version of a path in `doubts`, or none."""
+
     files: Mapping[str, str] = _NOTHING  # path to version
     doubts: frozenset[str] = frozenset()
     kept: Mapping[str, str] = _NOTHING  # old names that stay, each with its held-back new name
@@ -37,7 +39,7 @@ class Manifest(NamedTuple):
 
 
 def dump(manifest: Manifest) -> tuple[dict[str, str], str]:
-    """The blobs, to store as a git tree, and a line of JSON with the rest."""
+    """Split a manifest for storing: its blobs, which make a git tree, and a line of JSON with the rest."""
     blobs = {path: version for path, version in manifest.files.items() if not version.startswith(UNSEEN)}
     rest = {
         "format": FORMAT,
@@ -47,22 +49,25 @@ def dump(manifest: Manifest) -> tuple[dict[str, str], str]:
         "grounding": manifest.grounding,
         "finalize_failed": manifest.finalize_failed,
         "pruned": manifest.pruned,
-        "hub": manifest.hub and manifest.hub._asdict(),
+        "hub": manifest.hub._asdict() if manifest.hub else None,
     }
     return blobs, json.dumps(rest)
 
 
 def load(blobs: Mapping[str, str], text: str) -> Manifest:
+    """Put together what `dump` split."""
     rest: dict[str, Any] = json.loads(text)
     if rest["format"] > FORMAT:
         raise GroundvaultError("a newer groundvault wrote this vault's sync manifest", "Upgrade groundvault.")
-    hub = rest["hub"] and HubState(**rest["hub"])
+    hub = HubState(**rest["hub"]) if rest["hub"] else None
+    if hub and hub.commit:
+        hub = hub._replace(commit=Commit(*hub.commit))
     return Manifest(
         {**blobs, **rest["unseen"]},
         frozenset(rest["doubts"]),
         rest["kept"],
         Grounding(*rest["grounding"]),
         rest["finalize_failed"],
-        hub and hub._replace(commit=hub.commit and Commit(*hub.commit)),
+        hub,
         rest["pruned"],
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from linkgraph import server_limits
 from linkgraph.errors import Refusal
+from linkgraph.wording import count
 from sync import protocol
 
 FREE_DELETIONS = 10
@@ -13,11 +14,15 @@ _TARGET_REQUESTS = 200
 
 
 class Limits(NamedTuple):
+    """How many pages a server takes in all, and how many files in one request."""
+
     pages: int = server_limits.MAX_PAGES
     files: int = protocol.MAX_FILES
 
 
 class Flags(NamedTuple):
+    """The options of `vault sync` that bear on the plan."""
+
     finalize: bool = False
     allow_deletes: int = 0
     force: bool = False
@@ -37,11 +42,15 @@ class Situation(NamedTuple):
 
 
 class Request(NamedTuple):
+    """The paths that one post carries."""
+
     uploads: tuple[str, ...] = ()
     deletions: tuple[str, ...] = ()
 
 
 class Plan(NamedTuple):
+    """What a sync sends, in order, and what it holds back, each with its reason."""
+
     requests: list[Request]
     held: dict[str, str]
     kept: dict[str, str]  # old names that stay until their new names can be sent
@@ -57,7 +66,7 @@ class Plan(NamedTuple):
 
 
 def plan(situation: Situation, flags: Flags) -> Plan:
-    """Raises Refusal where a guard stops the sync."""
+    """Choose the requests that bring the server up to date. Raises `Refusal` where a guard stops the sync."""
     tree = situation.tree
     pages = {path for path in tree if server_limits.path_problem(path) is None}
     if not pages:
@@ -74,7 +83,7 @@ def plan(situation: Situation, flags: Flags) -> Plan:
 
     uploads = sorted(differing(tree, situation.server, situation.doubts) - held.keys(), key=_priority)
     for path in _surplus(situation, uploads, maybe_there - deletions):
-        held[path] = f"the server takes at most {situation.limits.pages:,} pages"
+        held[path] = f"the server takes at most {count(situation.limits.pages, 'page')}"
     sendable = [path for path in uploads if path not in held]
     requests = [*_upload_requests(sendable, situation), *_deletion_requests(sorted(deletions))]
     return Plan(requests, dict(sorted(held.items())), kept, sorted(named) if finalize else None)
@@ -96,12 +105,12 @@ def _over_limits(situation: Situation, safe_pages: Set[str]) -> dict[str, str]:
 def _guard_deletions(situation: Situation, deletions: Set[str], allowed: int) -> None:
     # Each new page excuses one old one, so merging many pages into one still counts.
     renamed = {situation.renames[path] for path in deletions if path in situation.renames}
-    count = _count_pages(deletions) - len(renamed)
+    lost = _count_pages(deletions) - len(renamed)
     total = _count_pages(situation.server.keys() | situation.doubts)
-    if count > max(FREE_DELETIONS, allowed) and count * 3 > total:
+    if lost > max(FREE_DELETIONS, allowed) and lost * 3 > total:
         raise Refusal(
-            f"this sync would delete {count:,} of the server's {total:,} pages, so nothing was sent",
-            f"If you mean it, add --allow-deletes {count}. With --dry-run too, that lists them.",
+            f"this sync would delete {lost:,} of the server's {count(total, 'page')}, so nothing was sent",
+            f"If you mean it, add --allow-deletes {lost}. With --dry-run too, that lists them.",
         )
 
 

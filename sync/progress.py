@@ -30,7 +30,7 @@ class ProgressSender:
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     def show(self, frame: Mapping[str, Any]) -> None:
-        """`frame` has `mode`, `phase`, `activity`, `recent` and `filesRead`."""
+        """Make this the frame to send. It has `mode`, `phase`, `activity`, `recent` and `filesRead`."""
         self._frame = {**frame, "recent": list(frame.get("recent", ()))[-protocol.MAX_RECENT_LINES :]}
         self._news.set()
 

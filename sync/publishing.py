@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from linkgraph import server_limits
 from linkgraph.errors import GroundvaultError
+from linkgraph.wording import count
 from sync import protocol
 from sync.client import Client, Overtaken
 from sync.hub_payload import Verdicts, verdict_changes, with_images
-from sync.interfaces import Edition, Ledger
+from sync.interfaces import ManifestStore, Publishable
 from sync.manifest import HubState, Manifest
 from sync.plan import Flags, Plan, Request, chunks, plan
 from sync.protocol import Grounding
@@ -33,74 +34,84 @@ class Prepared(NamedTuple):
 
 
 class Published(NamedTuple):
+    """What a sync did. Only a hub has a `revision`."""
+
     plan: Plan
     notes: list[str]
     requests: int
     revision: int | None
 
 
-def prepare(edition: Edition, ledger: Ledger, client: Client, flags: Flags) -> Prepared:
-    stored, manifest, situation, notes = survey(edition, ledger, client, finalize=flags.finalize)
-    if manifest.hub and edition.pages and not flags.force:
-        check_descent(edition, client, manifest.hub)
+def prepare(vault: Publishable, manifests: ManifestStore, client: Client, flags: Flags) -> Prepared:
+    """Work out what a sync would send, and change nothing. Raises `Refusal` where a guard stops it."""
+    stored, manifest, situation, notes = survey(vault, manifests, client, finalize=flags.finalize)
+    if manifest.hub and vault.pages and not flags.force:
+        check_descent(vault, client, manifest.hub)
     planned = plan(situation, flags)
-    if manifest.hub and _extras_may_differ(edition, manifest.hub, planned):
-        situation, left_out = with_images(situation, planned, edition)
+    if manifest.hub and _hub_payload_may_differ(vault, manifest.hub, planned):
+        situation, left_out = with_images(situation, planned, vault)
         manifest = manifest._replace(files=situation.server)
         planned = plan(situation, flags)
         notes += left_out
     if flags.finalize and planned.manifest is None:
-        notes.append(f"not finalized: a manifest may name at most {situation.limits.pages:,} pages")
+        notes.append(f"not finalized: a manifest may name at most {count(situation.limits.pages, 'page')}")
     notes += [f"{old} stays on the server while {new} is held back" for old, new in sorted(planned.kept.items())]
     return Prepared(stored, manifest, situation.tree, planned, notes)
 
 
-def publish(edition: Edition, ledger: Ledger, client: Client, flags: Flags, progress: Progress) -> Published:
+def publish(
+    vault: Publishable, manifests: ManifestStore, client: Client, flags: Flags, progress: Progress
+) -> Published:
+    """Commit what is pending and send it. If another client publishes meanwhile, plan again."""
     for _ in range(MAX_RESTARTS):
         try:
-            return _attempt(edition, ledger, client, flags, progress)
+            return _attempt(vault, manifests, client, flags, progress)
         except Overtaken:
             continue  # every guard is checked again, against what the other client published
-    return _attempt(edition, ledger, client, flags, progress)
+    return _attempt(vault, manifests, client, flags, progress)
 
 
-def _attempt(edition: Edition, ledger: Ledger, client: Client, flags: Flags, progress: Progress) -> Published:
-    prepared = prepare(edition, ledger, client, flags)
+def _attempt(
+    vault: Publishable, manifests: ManifestStore, client: Client, flags: Flags, progress: Progress
+) -> Published:
+    prepared = prepare(vault, manifests, client, flags)
     planned, before = prepared.plan, prepared.manifest
     hub = before.hub
-    refresh = hub is not None and _extras_may_differ(edition, hub, planned)
-    edition.commit(finalize=planned.manifest is not None)
-    verdicts = _verdicts(edition, prepared, hub) if hub and refresh else {}
-    after = _advanced(prepared, edition, verdicts)
-    moved = after.grounding != before.grounding or (hub is not None and hub.commit != edition.head)
+    revision = hub.revision if hub else None
+    refresh = hub is not None and _hub_payload_may_differ(vault, hub, planned)  # asked before the commit
+    vault.commit(finalize=planned.manifest is not None)
+    verdicts = _verdicts(vault, prepared, hub) if hub and refresh else {}
+    after = _advanced(prepared, vault, verdicts)
+    moved = after.grounding != before.grounding or (hub is not None and hub.commit != vault.head)
     finalizes_by_manifest = planned.manifest is not None and not hub
     if not (planned.requests or verdicts or moved or finalizes_by_manifest):
         if after != prepared.stored:
-            ledger.save(after)
-        return Published(planned, prepared.notes, 0, hub and hub.revision)
+            manifests.save(after)
+        return Published(planned, prepared.notes, 0, revision)
 
-    ledger.save(_in_doubt(prepared))
+    manifests.save(_in_doubt(prepared))
     batch = os.urandom(16).hex()
-    count, reply = 0, {}
-    for count, total, body in _bodies(edition, prepared, verdicts, batch):
+    sent, reply = 0, {}
+    for sent, total, body in _bodies(vault, prepared, verdicts, batch):
         reply = client.post(body)
-        progress(count, total)
+        progress(sent, total)
     if after.hub:
-        if not isinstance(reply.get("revision"), int):
+        revision = reply.get("revision")
+        if not isinstance(revision, int):
             raise GroundvaultError(f"{client.name} did not confirm the new revision", "Run `vault sync` again.")
-        after = after._replace(hub=after.hub._replace(tag=batch, revision=reply["revision"]))
-    ledger.save(after)
-    return Published(planned, prepared.notes, count, after.hub and after.hub.revision)
+        after = after._replace(hub=after.hub._replace(tag=batch, revision=revision))
+    manifests.save(after)
+    return Published(planned, prepared.notes, sent, revision)
 
 
-def _extras_may_differ(edition: Edition, hub: HubState, planned: Plan) -> bool:
-    return bool(planned.requests) or edition.pending or hub.basis != edition.basis
+def _hub_payload_may_differ(vault: Publishable, hub: HubState, planned: Plan) -> bool:
+    return bool(planned.requests) or vault.pending or hub.basis != vault.basis
 
 
-def _verdicts(edition: Edition, prepared: Prepared, hub: HubState) -> Verdicts:
+def _verdicts(vault: Publishable, prepared: Prepared, hub: HubState) -> Verdicts:
     # With no verdicts to be had, the old ones are withdrawn: a page is never shown as fresh on a guess.
-    current = edition.pages.keys() - prepared.plan.held.keys()
-    return verdict_changes(edition.verdicts() or {}, hub.verdicts, current, set(prepared.plan.uploads))
+    current = vault.pages.keys() - prepared.plan.held.keys()
+    return verdict_changes(vault.verdicts() or {}, hub.verdicts, current, set(prepared.plan.uploads))
 
 
 def _in_doubt(prepared: Prepared) -> Manifest:
@@ -114,7 +125,7 @@ def _in_doubt(prepared: Prepared) -> Manifest:
     )
 
 
-def _advanced(prepared: Prepared, edition: Edition, verdicts: Verdicts) -> Manifest:
+def _advanced(prepared: Prepared, vault: Publishable, verdicts: Verdicts) -> Manifest:
     """What the server holds once it has answered the last request."""
     manifest, planned = prepared.manifest, prepared.plan
     deleted = set(planned.deletions)
@@ -125,21 +136,21 @@ def _advanced(prepared: Prepared, edition: Edition, verdicts: Verdicts) -> Manif
     if hub:
         hashes = {path: sha for path, sha in hub.verdicts.items() if path not in sent and path not in verdicts}
         hashes |= {path: protocol.digest(protocol.encode(verdict)) for path, verdict in verdicts.items() if verdict}
-        hub = hub._replace(commit=edition.head, verdicts=hashes, basis=edition.basis)
+        hub = hub._replace(commit=vault.head, verdicts=hashes, basis=vault.basis)
     doubts = manifest.doubts - sent
     # A plain server may have a held-back page from before this manifest, which must go when the user deletes it.
     unseen = {path for path in planned.held.keys() - files.keys() if server_limits.path_problem(path) is None}
     if not manifest.pruned and len(files) + len(unseen) <= server_limits.MAX_PAGES:
         doubts |= unseen
+    knows_all_named = planned.manifest is not None and set(planned.manifest) <= files.keys() | doubts
     return Manifest(
-        files,
-        frozenset() if hub else doubts,
-        _remembered(prepared),
-        edition.grounding.over(manifest.grounding),
-        manifest.finalize_failed and planned.manifest is None,
-        hub,
-        manifest.pruned
-        or (not hub and planned.manifest is not None and files.keys() | doubts >= set(planned.manifest)),
+        files=files,
+        doubts=frozenset() if hub else doubts,
+        kept=_remembered(prepared),
+        grounding=vault.grounding.over(manifest.grounding),
+        finalize_failed=manifest.finalize_failed and planned.manifest is None,
+        hub=hub,
+        pruned=manifest.pruned or (knows_all_named and not hub),
     )
 
 
@@ -149,27 +160,27 @@ def _remembered(prepared: Prepared) -> dict[str, str]:
 
 
 def _bodies(
-    edition: Edition, prepared: Prepared, verdicts: Verdicts, batch: str
+    vault: Publishable, prepared: Prepared, verdicts: Verdicts, batch: str
 ) -> Iterator[tuple[int, int, dict[str, Any]]]:
     """Each request's number, their total, and its body. Content is read as it is needed."""
     hub = prepared.manifest.hub
     verdict_sizes = {path: len(protocol.encode([path, verdict])) for path, verdict in verdicts.items()}
     parts = list(zip_longest(prepared.plan.requests or [Request()], chunks(verdict_sizes, protocol.MAX_BATCH_FILES)))
     for number, (request, judged) in enumerate(parts, 1):
-        body = _content(request or Request(), prepared.tree, edition)
+        body = _content(request or Request(), prepared.tree, vault)
         if hub:
             body["batch"] = {"id": batch, "base": hub.tag, "part": number, "of": len(parts)}
         if judged:
             body["verdicts"] = [{"path": path, "verdict": verdicts[path]} for path in judged]
         if number == len(parts):
-            body |= _closing_fields(edition, prepared)
+            body |= _closing_fields(vault, prepared)
         yield number, len(parts), body
 
 
-def _content(request: Request, tree: Mapping[str, str], edition: Edition) -> dict[str, Any]:
+def _content(request: Request, tree: Mapping[str, str], vault: Publishable) -> dict[str, Any]:
     body: dict[str, Any] = {"files": [], "deletions": list(request.deletions)}
     for path in request.uploads:
-        content = edition.read(tree[path])
+        content = vault.read(tree[path])
         if protocol.is_image(path):
             body.setdefault("images", []).append({"path": path, "base64": base64.b64encode(content).decode()})
         else:
@@ -177,10 +188,10 @@ def _content(request: Request, tree: Mapping[str, str], edition: Edition) -> dic
     return body
 
 
-def _closing_fields(edition: Edition, prepared: Prepared) -> dict[str, Any]:
-    fields: dict[str, Any] = {"groundedAtSha": edition.grounding.sha, "repoFullName": edition.grounding.repo}
+def _closing_fields(vault: Publishable, prepared: Prepared) -> dict[str, Any]:
+    fields: dict[str, Any] = {"groundedAtSha": vault.grounding.sha, "repoFullName": vault.grounding.repo}
     if prepared.manifest.hub:  # its list is exact, so the plan's deletions are the whole prune
-        fields["commit"] = edition.head and edition.head._asdict()
+        fields["commit"] = vault.head._asdict() if vault.head else None
     elif prepared.plan.manifest is not None:
         fields["finalize"] = {"manifest": prepared.plan.manifest}
     return {name: value for name, value in fields.items() if value}

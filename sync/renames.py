@@ -15,7 +15,10 @@ _BOILERPLATE = 50  # a line in more new pages than this says nothing about any o
 def find_renames(
     gone: Mapping[str, str], new: Iterable[str], read_old: Callable[[str], bytes], read_new: Callable[[str], bytes]
 ) -> dict[str, str]:
-    """Old name to new. `gone` gives each old page's sha256; `read_old` gives b"" where its text is not known."""
+    """Match pages that are gone with new ones, and give old name to new.
+
+    `gone` has each old page's sha256. `read_old` gives b"" where its text is not known.
+    """
     by_hash: dict[str, list[str]] = defaultdict(list)
     by_name: dict[str, list[str]] = defaultdict(list)
     by_line: dict[int, list[str]] = defaultdict(list)

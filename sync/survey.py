@@ -8,37 +8,39 @@ from linkgraph.errors import GroundvaultError, Refusal
 from sync import protocol
 from sync.client import Client
 from sync.hub_listing import Listing
-from sync.interfaces import Edition, Ledger
+from sync.interfaces import ManifestStore, Publishable
 from sync.manifest import UNSEEN, HubState, Manifest
 from sync.plan import Limits, Situation, differing
 from sync.renames import find_renames
 
 
 class Survey(NamedTuple):
+    """Both sides of a sync, as they are before it is planned."""
+
     stored: Manifest | None
     manifest: Manifest  # brought up to date with the server
     situation: Situation
     notes: list[str]
 
 
-def survey(edition: Edition, ledger: Ledger, client: Client, *, finalize: bool) -> Survey:
-    stored = ledger.load()
-    manifest = _ask_server(edition, ledger, client, stored)
+def survey(vault: Publishable, manifests: ManifestStore, client: Client, *, finalize: bool) -> Survey:
+    stored = manifests.load()
+    manifest = _ask_server(vault, manifests, client, stored)
     notes = []
     if manifest.finalize_failed and not finalize:
         notes.append("the last --finalize did not finish; `vault sync --finalize` completes it")
     blind = finalize and not manifest.hub and not manifest.pruned
     if blind and not manifest.files:
         notes.append(f"{client.name} is a plain server and has no manifest here, so its prune cannot be previewed")
-    return Survey(stored, manifest, _situation(edition, manifest, stored or Manifest(), blind), notes)
+    return Survey(stored, manifest, _situation(vault, manifest, stored or Manifest(), blind), notes)
 
 
-def check_descent(edition: Edition, client: Client, hub: HubState) -> None:
+def check_descent(vault: Publishable, client: Client, hub: HubState) -> None:
     """Refuse what a push would: a commit that does not build on the published one."""
-    head, published = edition.head, hub.commit
+    head, published = vault.head, hub.commit
     if published is None or (head and head.id == published.id):
         return
-    descends = head is not None and edition.descends_from(published.id)
+    descends = vault.descends_from(published.id) if head else False
     if head and descends is None:
         descends = head.time >= published.time and not client.is_superseded(head.id)
     if not descends:
@@ -48,54 +50,54 @@ def check_descent(edition: Edition, client: Client, hub: HubState) -> None:
         )
 
 
-def _ask_server(edition: Edition, ledger: Ledger, client: Client, stored: Manifest | None) -> Manifest:
+def _ask_server(vault: Publishable, manifests: ManifestStore, client: Client, stored: Manifest | None) -> Manifest:
     manifest = stored or Manifest()
     answer = client.listing(manifest.hub.tag if manifest.hub else "")
     if isinstance(answer, Listing):
-        files = _recognise(answer.files, edition, manifest.files)
+        files = _recognise(answer.files, vault, manifest.files)
         return manifest._replace(files=files, grounding=answer.grounding, hub=answer.state)
-    if not answer and ledger.seen_hub():
+    if not answer and manifests.seen_hub():
         raise GroundvaultError(
             f"{client.name} was a hub, and now answers like a plain server, so nothing was sent",
             "Check the hub and its proxy. If the server was replaced, remove the remote and add it again.",
         )
-    if stored is None and (inherited := ledger.inherited()):
-        return Manifest(_recognise(inherited, edition, {}))
+    if stored is None and (inherited := manifests.inherited()):
+        return Manifest(_recognise(inherited, vault, {}))
     return manifest
 
 
-def _recognise(hashes: Mapping[str, str], edition: Edition, before: Mapping[str, str]) -> dict[str, str]:
+def _recognise(hashes: Mapping[str, str], vault: Publishable, before: Mapping[str, str]) -> dict[str, str]:
     """Turn the server's sha256 hashes into versions: the blob with that content, where this vault has it."""
 
     def version(path: str, sha: str) -> str:
-        for blob in dict.fromkeys((edition.pages.get(path), before.get(path))):
-            if blob and not blob.startswith(UNSEEN) and protocol.digest(edition.read(blob)) == sha:
+        for blob in dict.fromkeys((vault.pages.get(path), before.get(path))):
+            if blob and not blob.startswith(UNSEEN) and protocol.digest(vault.read(blob)) == sha:
                 return blob
         return UNSEEN + sha
 
     return {path: version(path, sha) for path, sha in hashes.items()}
 
 
-def _situation(edition: Edition, manifest: Manifest, stored: Manifest, blind: bool) -> Situation:
-    pages, server, hub = edition.pages, manifest.files, manifest.hub
+def _situation(vault: Publishable, manifest: Manifest, stored: Manifest, blind: bool) -> Situation:
+    pages, server, hub = vault.pages, manifest.files, manifest.hub
     doubts = frozenset() if hub else manifest.doubts  # a hub's list leaves no doubt
     there = server.keys() | doubts
-    held = _held_with_contents(edition.held, pages.keys() | there)
+    held = _held_with_contents(vault.held, pages.keys() | there)
     changed = differing(pages, server, doubts) - held.keys()
-    blob_sizes = edition.sizes(pages[path] for path in changed)
+    blob_sizes = vault.sizes(pages[path] for path in changed)
     sizes = {path: blob_sizes[pages[path]] for path in changed}
     for path in sorted(changed):
-        if server_limits.size_problem(sizes[path]) is None and (flaw := edition.flaw(pages[path])):
+        if server_limits.size_problem(sizes[path]) is None and (flaw := vault.flaw(pages[path])):
             held[path] = flaw
 
     gone = {path for path in there - pages.keys() - held.keys() if not protocol.is_image(path)}
     unknown = {path for path in gone if server.get(path, UNSEEN).startswith(UNSEEN)}
     unsendable = any(server_limits.size_problem(sizes[path]) or server_limits.path_problem(path) for path in changed)
     blind = blind and (bool(held) or unsendable)  # only a held-back page can have an old name to keep
-    former = edition.former_files() if unknown or blind else {}
+    former = vault.former_files() if unknown or blind else {}
     if blind:  # the server may hold any page that this vault ever had
         gone |= {path for path in former.keys() - pages.keys() if server_limits.path_problem(path) is None}
-    renames = _renames(edition, manifest, gone, former)
+    renames = _renames(vault, manifest, gone, former)
     if not hub:
         return Situation(pages, server, sizes, held, renames, doubts)
     ours = {path for path, version in stored.files.items() if not version.startswith(UNSEEN)} | stored.doubts
@@ -107,6 +109,7 @@ def _situation(edition: Edition, manifest: Manifest, stored: Manifest, blind: bo
 
 
 def _held_with_contents(held: Mapping[str, str], paths: Set[str]) -> dict[str, str]:
+    """The held paths, with each page under a held folder named too."""
     inside = {
         path: f"is under {folder}, which {reason}"
         for folder, reason in held.items()
@@ -117,16 +120,17 @@ def _held_with_contents(held: Mapping[str, str], paths: Set[str]) -> dict[str, s
     return {**inside, **held}
 
 
-def _renames(edition: Edition, manifest: Manifest, gone: Set[str], former: Mapping[str, str]) -> dict[str, str]:
+def _renames(vault: Publishable, manifest: Manifest, gone: Set[str], former: Mapping[str, str]) -> dict[str, str]:
+    """Where each page that is gone went, as far as that can be told: old name to new."""
     if not gone:
         return {}
-    new = (edition.pages.keys() | edition.held.keys()) - manifest.files.keys()
-    unreadable = sorted(path for path in new & edition.held.keys() if edition.peek(path) is None)
+    new = (vault.pages.keys() | vault.held.keys()) - manifest.files.keys()
+    unreadable = sorted(path for path in new & vault.held.keys() if vault.peek(path) is None)
 
     def read_old(path: str) -> bytes:
         version = manifest.files.get(path, UNSEEN)
         blob = former.get(path) if version.startswith(UNSEEN) else version
-        return edition.read(blob) if blob else b""
+        return vault.read(blob) if blob else b""
 
     def old_hash(path: str) -> str:
         version = manifest.files.get(path, "")
@@ -135,7 +139,7 @@ def _renames(edition: Edition, manifest: Manifest, gone: Set[str], former: Mappi
     found = {}
     if new:
         found = find_renames(
-            {path: old_hash(path) for path in gone}, new, read_old, lambda path: edition.peek(path) or b""
+            {path: old_hash(path) for path in gone}, new, read_old, lambda path: vault.peek(path) or b""
         )
     # Any page that is gone may have moved to where nothing can be read.
     hidden = dict.fromkeys(gone, unreadable[0]) if unreadable else {}

@@ -2,7 +2,10 @@
 
 import http.client
 import json
+import select
+import socket
 import subprocess
+import sys
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -44,8 +47,10 @@ def apply_plain(pages, body):
 class PlainServer(ThreadingHTTPServer):
     """`faults` are taken one for each post: None, "before" or "after" to hang up, a reply, or a function to call."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _PlainHandler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.env = {"GROUNDVAULT_URL": self.url, "GROUNDVAULT_TOKEN": "one"}
         self.projects, self.posts, self.frames, self.faults, self.headers = {}, [], [], [], []
@@ -90,8 +95,62 @@ class _PlainHandler(BaseHTTPRequestHandler):
         pass
 
 
+class ProxyServer(ThreadingHTTPServer):
+    """An HTTP proxy that takes every host name to mean one port on loopback.
+
+    `refusals` are statuses, taken one for each request. `heads` are the requests that it saw, as text.
+    """
+
+    def __init__(self, target_port, tls=None):
+        super().__init__(("127.0.0.1", 0), _ProxyHandler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        self.target_port, self.refusals, self.heads = target_port, [], []
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def handle_error(self, *_):
+        pass
+
+
+class _ProxyHandler(BaseHTTPRequestHandler):
+    def do_CONNECT(self):
+        head = f"{self.requestline}\r\n" + "".join(f"{name}: {value}\r\n" for name, value in self.headers.items())
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        self.server.heads.append(head)
+        if self.server.refusals:
+            self.send_error(self.server.refusals.pop(0))
+            return
+        with socket.create_connection(("127.0.0.1", self.server.target_port)) as target:
+            if self.command == "CONNECT":
+                self.wfile.write(b"HTTP/1.1 200 Connected\r\n\r\n")
+            else:
+                target.sendall(f"{head}\r\n".encode() + body)
+            self._relay(target)
+
+    do_GET = do_POST = do_CONNECT
+
+    def _relay(self, target):
+        other_end = {self.connection: target, target: self.connection}
+        while True:
+            readable, _, _ = select.select(other_end, [], [])
+            for end in readable:
+                data = end.recv(1 << 16)
+                if not data:
+                    return
+                other_end[end].sendall(data)
+
+    def log_message(self, *_):
+        pass
+
+
 class RunningHub:
-    def __init__(self, folder, database=None, *options):
+    """`vault hub serve` in a process of its own. `first` is Python to run there before it, say to shorten a wait."""
+
+    def __init__(self, folder, database=None, *options, first=None):
+        self.program = VAULT
+        if first:
+            self.program = [sys.executable, "-E", "-P", "-c", f"{first}\nfrom vault.cli.main import entry; entry()"]
         self.database = database or str(folder / "hub.db")
         self.log = folder / f"hub-{uuid.uuid4().hex}.log"
         self.store = Store(self.database)
@@ -99,7 +158,7 @@ class RunningHub:
 
     def __enter__(self):
         with self.log.open("w") as log:
-            command = [*VAULT, "hub", "serve", "--db", self.database, "--port", str(self.port), *self.options]
+            command = [*self.program, "hub", "serve", "--db", self.database, "--port", str(self.port), *self.options]
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
         line = eventually(lambda: [row for row in self.log.read_text().splitlines() if row.startswith("Hub at ")])[0]
         self.url = line.removeprefix("Hub at ")

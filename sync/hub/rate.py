@@ -1,4 +1,4 @@
-"""A token bucket for each client, within one process."""
+"""Limit how often each client may ask, with a token bucket for each, within one process."""
 
 import time
 from collections import OrderedDict
@@ -21,7 +21,8 @@ class RateLimit:
         now = self._clock()
         level, then = self._buckets.pop(client, (self._burst, now))
         level = min(self._burst, level + (now - then) * self._rate)
-        self._buckets[client] = (level - 1 if level >= 1 else level, now)
+        allowed = level >= 1
+        self._buckets[client] = (level - 1 if allowed else level, now)
         if len(self._buckets) > _MAX_CLIENTS:
             self._buckets.popitem(last=False)
-        return level >= 1
+        return allowed

@@ -31,14 +31,22 @@ def postgres():
     shutil.rmtree(folder)
 
 
+@pytest.fixture
+def new_postgres_database(postgres):
+    def make(options=""):
+        name = f"hub_{uuid.uuid4().hex}"
+        with psycopg.connect(host=postgres, user="test", dbname="postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} {options}")
+        return f"postgresql://test@/{name}?host={postgres}"
+
+    return make
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request, tmp_path):
     if request.param == "sqlite":
         return str(tmp_path / "hub.db")
-    socket, name = request.getfixturevalue("postgres"), f"hub_{uuid.uuid4().hex}"
-    with psycopg.connect(host=socket, user="test", dbname="postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"postgresql://test@/{name}?host={socket}"
+    return request.getfixturevalue("new_postgres_database")()
 
 
 @pytest.fixture

@@ -40,7 +40,9 @@ def test_tokens_have_a_scope_can_be_revoked_and_stay_out_of_the_log(hub):
     assert project.post({}).status == 401
     hub.request("GET", f"/{project.name}/{reader}?token={reader}")
     log = eventually(lambda: f"/{project.name}/" in (text := hub.log.read_text()) and text)
-    assert f"{project.name} POST {ROUTE} 403" in log and reader not in log and project.token not in log
+    assert f"{project.name} POST {ROUTE} 403" in log
+    assert reader not in log
+    assert project.token not in log
 
 
 def test_foreign_host_name_is_refused_but_health_answers_to_any(hub):
@@ -52,4 +54,5 @@ def test_foreign_host_name_is_refused_but_health_answers_to_any(hub):
 def test_rate_is_bounded_and_an_allowed_host_is_answered(tmp_path):
     with RunningHub(tmp_path, None, "--rate", "1", "--allow-host", "Wiki.invalid") as hub:
         replies = [hub.request("GET", "/", headers={"host": "wiki.invalid:443"}) for _ in range(40)]
-    assert replies[0].status == 200 and any(reply.status == 429 and reply.getheader("retry-after") for reply in replies)
+    assert replies[0].status == 200
+    assert any(reply.status == 429 and reply.getheader("retry-after") for reply in replies)

@@ -41,7 +41,8 @@ class Page(NamedTuple):
     @property
     def data(self):
         lines = "".join(f"line {line} of page {self.soul}\n" for line in range(4))
-        return f"{lines}v{self.version}\n".encode() + b"x" * 262_144 * (self.trouble == "large")
+        padding = "x" * 262_144 if self.trouble == "large" else ""
+        return f"{lines}v{self.version}\n{padding}".encode()
 
 
 class Version(NamedTuple):
@@ -51,7 +52,7 @@ class Version(NamedTuple):
 
 
 class Clone:
-    """A vault and its manifest: `Edition` and `Ledger` in one."""
+    """A vault and its manifest: `Publishable` and `ManifestStore` in one."""
 
     grounding, pending, basis = Grounding(), False, ""
 
@@ -222,7 +223,8 @@ class SyncMachine(RuleBasedStateMachine):
         try:
             planned = publishing.prepare(clone, clone, client, flags).plan
         except Refusal:
-            assert not any("\\" not in path for path in clone.pages) and not server.posts
+            assert not any("\\" not in path for path in clone.pages)
+            assert not server.posts
             return
         server.fault_at, server.fault = fault_at, fault
         try:

@@ -48,7 +48,9 @@ def api(tmp_path_factory):
 def test_hub_takes_a_body_or_refuses_it_and_changes_nothing(api, route, body):
     before = api.store.head("p")
     status = api.send("POST", route, {}, body).status
-    assert status == 200 or (status in (400, 409) and api.store.head("p") == before)
+    if status != 200:
+        assert status in (400, 409)
+        assert api.store.head("p") == before
     assert parse_listing(api.send("GET", "wiki-vault", {}).body)
 
 
@@ -67,7 +69,8 @@ def test_no_reply_crashes_the_client(status, wait, files, more):
     transport, waits = Replies(Reply(status, {"retry-after": wait}, json.dumps(body).encode())), []
     with suppress(GroundvaultError):
         Client(transport, "server", waits.append).listing()
-    assert transport.sent <= 5 and all(0 < seconds <= 120 for seconds in waits)
+    assert transport.sent <= 5
+    assert all(0 < seconds <= 120 for seconds in waits)
 
 
 def test_retry_after_is_honoured():

@@ -48,8 +48,10 @@ def test_every_revision_can_be_restored_and_projects_stay_apart(store):
     post(store, pages={"a.md": "one\0", "b.md": "é"})
     post(store, "other", {"a.md": "theirs"})
     post(store, pages={"a.md": "two"}, finalize={"manifest": ["a.md"]})
-    assert contents(store) == {"a.md": "two"} and contents(store, "other") == {"a.md": "theirs"}
-    assert writing.restore(store, "p", 1).number == 3 and contents(store) == {"a.md": "one\0", "b.md": "é"}
+    assert contents(store) == {"a.md": "two"}
+    assert contents(store, "other") == {"a.md": "theirs"}
+    assert writing.restore(store, "p", 1).number == 3
+    assert contents(store) == {"a.md": "one\0", "b.md": "é"}
     assert [(revision.number, sha is None) for revision, sha in store.history("p", "b.md")] == [
         (3, False),
         (2, True),
@@ -58,7 +60,8 @@ def test_every_revision_can_be_restored_and_projects_stay_apart(store):
 
 
 def test_one_bad_page_refuses_the_whole_request(store):
-    assert post(store, pages={"a.md": "fine", "../b.md": "x"}).status == 400 and store.head("p").number == 0
+    assert post(store, pages={"a.md": "fine", "../b.md": "x"}).status == 400
+    assert store.head("p").number == 0
 
 
 def test_batch_shows_at_once_and_its_parts_can_be_repeated(store):
@@ -67,7 +70,8 @@ def test_batch_shows_at_once_and_its_parts_can_be_repeated(store):
         post(store, pages={"a.md": "1"}, batch=first)
     assert store.head("p").number == 0
     replies = [json.loads(post(store, pages={"b.md": "2"}, batch=last).body) for _ in range(2)]
-    assert replies == [{"revision": 1}] * 2 and contents(store) == {"a.md": "1", "b.md": "2"}
+    assert replies == [{"revision": 1}] * 2
+    assert contents(store) == {"a.md": "1", "b.md": "2"}
 
 
 def test_batch_that_was_overtaken_leaves_nothing(store):
@@ -75,7 +79,8 @@ def test_batch_that_was_overtaken_leaves_nothing(store):
     post(store, pages={"a.md": "1"}, batch=first)
     post(store, pages={"c.md": "3"})
     assert post(store, pages={"b.md": "2"}, batch=last).status == 409
-    assert contents(store) == {"c.md": "3"} and len(store.rows(schema.blobs.select())) == 1
+    assert contents(store) == {"c.md": "3"}
+    assert len(store.rows(schema.blobs.select())) == 1
 
 
 def test_unfinished_batches_are_bounded(store):
@@ -88,7 +93,8 @@ def test_unfinished_batches_are_bounded(store):
 
 def test_token_is_stored_as_a_hash_and_can_be_revoked(store):
     token = access.add_token(store, "p", "read")
-    assert access.authenticate(store, token).scope == "read" and token not in str(store.rows(schema.tokens.select()))
+    assert access.authenticate(store, token).scope == "read"
+    assert token not in str(store.rows(schema.tokens.select()))
     access.revoke(store, token)
     assert access.authenticate(store, token) is None
 
