@@ -4,8 +4,10 @@ import ipaddress
 import socket
 from fnmatch import fnmatchcase
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 from urllib.request import getproxies, proxy_bypass
+
+from urllib3.util import parse_url
 
 from linkgraph.errors import GroundvaultError
 from sync.address import DEFAULT_PORTS
@@ -17,7 +19,7 @@ class Proxy(NamedTuple):
     """A proxy, and the variable that named it. `url` holds no password, so it can be shown."""
 
     url: str
-    login: str | None
+    login: bytes | None
     variable: str
 
 
@@ -69,15 +71,16 @@ def _parse(setting: str, variable: str) -> Proxy:
         "Mend it, with any / ? or # in the password percent-encoded, or name the server in NO_PROXY.",
     )
     try:
-        proxy = urlsplit(setting if "://" in setting else f"http://{setting}")
-        if not proxy.hostname or proxy.port == 0 or "@" in proxy.path + proxy.query + proxy.fragment:
-            raise unreadable
+        proxy = parse_url(setting if "://" in setting else f"http://{setting}")
     except ValueError:
         raise unreadable from None
+    if not proxy.host or " " in proxy.host or ("@" in setting and proxy.auth is None):
+        raise unreadable
     if proxy.scheme not in DEFAULT_PORTS:
         raise GroundvaultError(
             f"{variable} names a {proxy.scheme}:// proxy, and only http:// and https:// proxies are supported",
             "Name an HTTP proxy in HTTPS_PROXY, or name the server in NO_PROXY to connect to it directly.",
         )
-    login = None if proxy.username is None else unquote(f"{proxy.username}:{proxy.password or ''}")
-    return Proxy(f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}", login, variable)
+    user, _, password = (proxy.auth or "").partition(":")
+    login = unquote_to_bytes(f"{user}:{password}") if proxy.auth else None
+    return Proxy(f"{proxy.scheme}://{proxy.netloc}", login, variable)

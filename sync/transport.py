@@ -1,5 +1,6 @@
 """Send one request over HTTP, with no retry and no redirect, so that the token goes to one place only."""
 
+import base64
 import os
 import re
 import ssl
@@ -84,9 +85,9 @@ def _pool(url: str, proxy: Proxy | None, user_agent: str) -> urllib3.PoolManager
         return urllib3.PoolManager(**options)
     if proxy.url.startswith("https:"):
         options["proxy_ssl_context"] = _system_trust()
-    # urllib3 writes a login as Latin-1, and proxies expect the UTF-8 that curl sends.
-    login = os.fsencode(proxy.login).decode("latin-1") if proxy.login else None
-    headers = urllib3.make_headers(user_agent=user_agent, proxy_basic_auth=login)
+    headers = {"user-agent": user_agent}
+    if proxy.login:
+        headers["proxy-authorization"] = f"Basic {base64.b64encode(proxy.login).decode()}"
     return urllib3.ProxyManager(proxy.url, proxy_headers=headers, **options)
 
 

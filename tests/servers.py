@@ -86,7 +86,7 @@ class _PlainHandler(BaseHTTPRequestHandler):
 
     def _reply(self, status, headers, body):
         self.send_response(status)
-        for name, value in {**headers, "content-length": len(body)}.items():
+        for name, value in {"content-length": len(body), **headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)

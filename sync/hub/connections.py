@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Iterable
+from functools import cache
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
@@ -12,14 +13,20 @@ MAX_UNREAD_BYTES = 256_000_000
 _MOST_FILES = 4_096
 
 
+@cache
 def connection_limit() -> int:
-    """How many connections to keep: half of the files that this process may open, which leaves it room to work."""
+    """How many connections to keep: half of the files that this process may open, which leaves it room to work.
+
+    It first raises that allowance where it may, since systems start it as low as 256.
+    """
     if sys.platform == "win32":
         return _MOST_FILES // 2
     import resource
 
-    files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    return (_MOST_FILES if files == resource.RLIM_INFINITY else min(files, _MOST_FILES)) // 2
+    _, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = _MOST_FILES if ceiling == resource.RLIM_INFINITY else min(ceiling, _MOST_FILES)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, ceiling))
+    return files // 2
 
 
 class WatchedConnection(H11Protocol):

@@ -3,10 +3,26 @@
 import os
 import shutil
 import sqlite3
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
+from types import NoneType
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, false, inspect, make_url, select, text, update
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Select,
+    create_engine,
+    event,
+    false,
+    inspect,
+    make_url,
+    select,
+    text,
+    update,
+)
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import ArgumentError
@@ -61,6 +77,18 @@ def check_database(engine: Engine, *, every_page: bool = False) -> None:
         raise DatabaseFailure(file, FULL, "its disk has under a megabyte free")
 
 
+def read_rows(connection: Connection, query: Select[*tuple[Any, ...]], values: Mapping[str, object]) -> list[Any]:
+    """A query's rows, each value of its column's type. SQLite gives whatever a damaged row happens to hold."""
+    rows = list(connection.execute(query, values))
+    for position, column in enumerate(query.selected_columns):
+        allowed = (
+            {column.type.python_type, NoneType} if getattr(column, "nullable", True) else {column.type.python_type}
+        )
+        if not {type(row[position]) for row in rows} <= allowed:
+            raise DatabaseFailure(shown(connection.engine.url), DAMAGED, f"{column} holds a value of the wrong type")
+    return rows
+
+
 def shown(url: URL) -> str:
     """The database's location for a message: with no password, which libpq also takes from the query."""
     return str(url.database) if url.drivername == "sqlite" else url.set(query={}).render_as_string()
@@ -68,10 +96,8 @@ def shown(url: URL) -> str:
 
 def _explain(url: URL, context: ExceptionContext) -> None:
     error = context.original_exception
-    if context.is_pre_ping:  # the pool answers that with a new connection
-        return
-    # SQLite quotes a damaged schema in its message, and the driver then fails to decode that.
-    if isinstance(error, context.dialect.loaded_dbapi.Error | UnicodeDecodeError):
+    # A failed ping is the pool's to answer, with a new connection.
+    if isinstance(error, context.dialect.loaded_dbapi.Error) and not context.is_pre_ping:
         raise DatabaseFailure(shown(url), trouble_behind(error), error)
 
 
@@ -103,7 +129,10 @@ def _sqlite(url: URL, create: bool) -> Engine:
     @event.listens_for(engine, "connect")
     def make_durable(connection: sqlite3.Connection, _record: object) -> None:
         # Some builds default to NORMAL in WAL mode, where a power cut can undo an acknowledged commit.
-        connection.execute("PRAGMA synchronous = FULL")
+        try:
+            connection.execute("PRAGMA synchronous = FULL")
+        except UnicodeDecodeError:  # SQLite quotes a damaged schema in its error, and the driver cannot decode that
+            raise DatabaseFailure(str(file), DAMAGED, "its schema cannot be read") from None
 
     return engine
 

@@ -79,7 +79,7 @@ def trouble_behind(error: BaseException) -> Trouble:
     """Sort an error of SQLite, of PostgreSQL or of the system."""
     if isinstance(error, OSError):
         return _SYSTEM_ERRORS.get(error.errno, UNAVAILABLE)
-    if isinstance(error, sqlite3.Error | UnicodeDecodeError):
+    if isinstance(error, sqlite3.Error):
         # The low byte is the kind. Our statements are sound, so what else fails is the file: a bad page, a lost table.
         return _SQLITE_CODES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, DAMAGED)
     return _POSTGRES_STATES.get(getattr(error, "sqlstate", ""), UNAVAILABLE)

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Executable, and_, bindparam, func, or_, select, update
+from sqlalchemy import Connection, Select, and_, bindparam, func, or_, select, update
 
 from linkgraph.errors import GroundvaultError
-from sync.hub.database import open_database, shown
+from sync.hub.database import open_database, read_rows, shown
 from sync.hub.failures import DAMAGED, DatabaseFailure
 from sync.hub.schema import blobs, entries, projects, revisions
-from sync.protocol import Commit, Grounding, digest, encode
+from sync.protocol import Commit, Grounding, decode, digest, encode
 
 Kind = Literal["page", "image", "verdict"]
 
@@ -72,11 +72,11 @@ class Store:
     def close(self) -> None:
         self.engine.dispose()
 
-    def rows(self, query: Executable, **values: object) -> list[Any]:
+    def rows(self, query: Select[*tuple[Any, ...]], **values: object) -> list[Any]:
         with self.engine.connect() as connection:
-            return list(connection.execute(query, values))
+            return read_rows(connection, query, values)
 
-    def first_row(self, query: Executable, **values: object) -> Any | None:
+    def first_row(self, query: Select[*tuple[Any, ...]], **values: object) -> Any | None:
         return next(iter(self.rows(query, **values)), None)
 
     def projects(self) -> list[Project]:
@@ -111,7 +111,7 @@ class Store:
         """Path to sha256, for each kind of thing that a revision holds."""
         found: dict[Kind, dict[str, str]] = {"page": {}, "image": {}, "verdict": {}}
         for kind, path, sha in self.rows(_LISTING, project=project, number=number):
-            if kind not in found or not isinstance(path, str) or not isinstance(sha, str):
+            if kind not in found:
                 raise self._damaged(f"revision {number} of {project} cannot be listed")
             found[kind][path] = sha
         return found
@@ -167,7 +167,8 @@ class Store:
         """The last `wiki-progress` frame, and when it came."""
         query = select(projects.c.progress, projects.c.progress_at).where(projects.c.name == project)
         row = self.first_row(query)
-        return (json.loads(row.progress), row.progress_at) if row and row.progress else None
+        frame = decode(row.progress) if row and row.progress else None
+        return (frame, row.progress_at) if row and frame else None
 
     def set_progress(self, project: str, frame: dict[str, Any]) -> None:
         self._update(project, progress=encode(frame), progress_at=int(time.time()))
@@ -192,8 +193,8 @@ class Store:
 
 def read_head(connection: Connection, project: str) -> Revision:
     """The newest revision, as the transaction of `connection` sees it."""
-    row = connection.execute(_HEAD, {"project": project}).first()
-    return _revision(row) if row else EMPTY
+    newest = read_rows(connection, _HEAD, {"project": project})
+    return _revision(newest.pop()) if newest else EMPTY
 
 
 def _revision(row: Any) -> Revision:
