@@ -81,9 +81,9 @@ def read_rows(connection: Connection, query: Select[*tuple[Any, ...]], values: M
     """A query's rows, each value of its column's type. SQLite gives whatever a damaged row happens to hold."""
     rows = list(connection.execute(query, values))
     for position, column in enumerate(query.selected_columns):
-        allowed = (
-            {column.type.python_type, NoneType} if getattr(column, "nullable", True) else {column.type.python_type}
-        )
+        allowed = {column.type.python_type}
+        if getattr(column, "nullable", True):
+            allowed.add(NoneType)
         if not {type(row[position]) for row in rows} <= allowed:
             raise DatabaseFailure(shown(connection.engine.url), DAMAGED, f"{column} holds a value of the wrong type")
     return rows
