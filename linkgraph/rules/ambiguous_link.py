@@ -2,6 +2,15 @@
 
 Sharing a name is not enough: Obsidian prefers a full path, then a file under the page's own folder, then the
 shortest path. This rule reports only a tie. Add a folder to the link.
+
+```console
+$ cat index.md
+- [[errors]]: what can go wrong
+$ mkdir api web && touch api/errors.md web/errors.md
+$ vault lint
+index.md:1:3: error[ambiguous-link] [[errors]] could be api/errors.md or web/errors.md
+  fix: add the folder, as in [[api/errors]]
+```
 """
 
 from collections.abc import Iterator

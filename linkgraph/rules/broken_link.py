@@ -5,6 +5,18 @@ differs from HEAD. The finding is in the page that holds the link, even if you d
 
 After a rename, `vault lint --fix` rewrites the links, and `vault mv` does both at once. After a deletion or a
 reworded heading, change the link. If a renamed page's link now reaches another page of its old name, this is a warning.
+
+```console
+$ cat index.md
+- [[auth]]: how requests are signed in
+$ cat auth.md
+# Signing in
+$ git add -A && git commit -qm "Write the wiki"
+$ git mv auth.md login.md
+$ vault lint --staged
+index.md:1:3: error[broken-link] [[auth]] no longer resolves: this change renames it to login.md
+  fix: vault lint --fix
+```
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,13 @@
 
 `vault sync` holds such a page back. All three marker lines must be there, in order. A conflict that lies whole inside
 one code fence is taken for an example.
+
+```console
+$ printf '%s\\n' '<<<<<<< HEAD' 'It retries twice.' ======= 'It never retries.' '>>>>>>> topic' > sync.md
+$ vault lint
+sync.md:1:1: error[conflict-marker] a merge conflict is unresolved
+  fix: keep the right text, and delete the <<<<<<<, ======= and >>>>>>> lines
+```
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,18 @@
 
 The index is where people and agents start, so it has a line for every page: `- [[auth]]: how requests are signed in`.
 `vault index` adds the missing pages and keeps what you wrote.
+
+```console
+$ cat index.md
+- [[auth]]: how requests are signed in
+- [[billing]]
+$ touch auth.md billing.md search.md
+$ vault lint
+index.md:2:3: warning[index-entry] [[billing]] has no summary
+  fix: say on the same line what the page is about
+search.md:1:1: warning[index-entry] index.md does not list this page
+  fix: run `vault index`
+```
 """
 
 from collections.abc import Iterator

@@ -1,6 +1,14 @@
 """A `.canvas` file is not valid JSON, so Obsidian cannot open it.
 
 Mend it, or restore it from git.
+
+```console
+$ cat map.canvas
+{"nodes": [] "edges": []}
+$ vault lint
+map.canvas:1:14: error[invalid-canvas] the canvas is not valid JSON: Expecting ',' delimiter
+  fix: mend the JSON, or restore the file from git
+```
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,16 @@
 
 Obsidian then shows no properties and follows none of the links in them, and the page cites nothing. Most often a value
 needs quotes: `title: "Sync: a guide"`. List a folder of templates under `ignore` in `.vault.toml`.
+
+```console
+$ cat sync.md
+---
+title: Sync: a guide
+---
+$ vault lint
+sync.md:2:12: error[invalid-yaml] the frontmatter is invalid: mapping values are not allowed in this context
+  fix: mend the YAML; quote any value that contains `: ` or starts with [[, {{, @ or a backtick
+```
 """
 
 from collections.abc import Iterator

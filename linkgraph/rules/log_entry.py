@@ -3,6 +3,19 @@
 The log has one `## [SHA7] what happened` entry for each pass over the code, where `SHA7` is the source commit. It is
 append-only: add a new entry rather than change an old one. Once it passes 150 KB, `vault index` compacts the oldest
 entries, whose full text stays in git.
+
+```console
+$ cat log.md
+## [1a2b3c4] sweep: pages written: 12
+$ git add -A && git commit -qm "Write the wiki"
+$ cat log.md
+## Monday
+$ vault lint
+log.md:1:1: warning[log-entry] this entry names no commit
+  fix: write it as `## [SHA7] what happened`
+log.md:1:1: warning[log-entry] this change removes or rewords the entry `[1a2b3c4] sweep: pages written: 12`
+  fix: restore it, and append a new entry instead
+```
 """
 
 from collections.abc import Iterator

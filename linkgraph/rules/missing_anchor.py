@@ -3,6 +3,19 @@
 Obsidian matches a heading's text, ignoring case and most punctuation: `[[Guide#First aid]]`. GitHub's form,
 `Guide.md#first-aid`, opens the page at its top in Obsidian, and is always just a warning. A block is named by the
 `^id` at its end. Headings inside quotes and lists cannot be linked to.
+
+```console
+$ cat auth.md
+## Token expiry
+$ cat index.md
+See [[auth#Token expiration]].
+See [expiry](auth.md#token-expiry).
+$ vault lint
+index.md:1:5: error[missing-anchor] [[auth#Token expiration]] names no heading of auth.md
+  fix: did you mean #Token expiry?
+index.md:2:5: warning[missing-anchor] […](auth.md#token-expiry) works on GitHub, but not in Obsidian
+  fix: for Obsidian, write #Token%20expiry
+```
 """
 
 from collections.abc import Iterator

@@ -1,6 +1,15 @@
 """A link or embed names a file, other than a page, that is not in the vault.
 
 Add the file or correct the name. In the hook, a file counts only once it is staged.
+
+```console
+$ cat auth.md
+![[login flow.png]]
+$ touch login-flow.png
+$ vault lint
+auth.md:1:1: error[missing-attachment] ![[login flow.png]] names a file that is not in the vault
+  fix: did you mean login-flow.png?
+```
 """
 
 import re

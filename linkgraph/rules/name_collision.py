@@ -2,6 +2,15 @@
 
 macOS and Windows see one name there, so a checkout silently keeps one file of the two. Rename one. Two such folders
 are merged rather than lost, which is a warning.
+
+```console
+$ touch Auth.md auth.md
+$ vault lint
+Auth.md:1:1: error[name-collision] this name differs from auth.md only in letter case
+  fix: rename one of them
+auth.md:1:1: error[name-collision] this name differs from Auth.md only in letter case
+  fix: rename one of them
+```
 """
 
 import unicodedata

@@ -1,6 +1,13 @@
 """A page is not UTF-8.
 
 Obsidian shows it garbled, and `vault sync` holds it back. Save it as UTF-8. A BOM and CRLF line ends are fine.
+
+```console
+$ echo '# Café' | iconv -f UTF-8 -t ISO-8859-1 > menu.md
+$ vault lint
+menu.md:1:6: error[not-utf8] the page is not UTF-8: byte 0xe9
+  fix: save it as UTF-8
+```
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,15 @@
 
 Link to it from a related page. `index.md`, `log.md`, `README.md`, `AGENTS.md` and `CLAUDE.md` at the top of the vault
 need no link.
+
+```console
+$ cat index.md
+- [[auth]]: how requests are signed in
+$ touch auth.md billing.md
+$ vault lint
+billing.md:1:1: note[orphan] no page links here
+  fix: link to it from a related page
+```
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,13 @@
 
 A plain server takes 400, and `vault sync` holds back the surplus. Merge pages, or list some under `unpublished` in
 `.vault.toml`. If you publish to a hub, which takes 100,000, set `max-pages` there.
+
+```console
+$ touch page-{1..401}.md
+$ vault lint
+index.md:1:1: error[page-count] the vault has 401 pages, and the server takes 400
+  fix: merge pages, or if you publish to a hub, raise `max-pages` in .vault.toml
+```
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,13 @@
 
 A path has at most 300 characters (UTF-16 code units), is valid UTF-8, and has no backslash. `vault sync` holds back a
 page that breaks this. Rename it with `vault mv`.
+
+```console
+$ touch 'api\\errors.md'
+$ vault lint
+api\\errors.md:1:1: error[page-path] the path contains a backslash
+  fix: rename it with `vault mv`
+```
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,13 @@
 
 `vault sync` would hold it back, and readers would keep seeing its last published copy. Split it. For `log.md`,
 `vault index` compacts the oldest entries.
+
+```console
+$ seq 100000 > numbers.md
+$ vault lint
+numbers.md:1:1: error[page-size] the page is 588,895 bytes, over the limit of 262,144
+  fix: split it into smaller pages
+```
 """
 
 from collections.abc import Iterator

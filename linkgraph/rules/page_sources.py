@@ -1,15 +1,20 @@
 """A wiki page does not say which source files it describes.
 
-Without that, nothing can tell when the code has outgrown the page. Start the page with:
+Without that, nothing can tell when the code has outgrown the page. List them under `files:` in the frontmatter, or
+write `files: []` on a page that is about no particular file. The index, the log and `docs/` need none.
 
-```yaml
+```console
+$ cat auth.md
+# Signing in
+$ cat billing.md
 ---
-files:
-  - src/auth.py
+files: [src/billing.py]
 ---
+# Billing
+$ vault lint
+auth.md:1:1: warning[page-sources] the page cites no source
+  fix: list the files it describes under `files:`
 ```
-
-Write `files: []` on a page that is about no particular file. The index, the log and `docs/` need none.
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,19 @@
 
 A page has one topic, and its first heading names it. Use `##` and deeper for sections. A second `#` heading is often
 a second topic, which deserves its own page.
+
+```console
+$ cat auth.md
+## Signing in
+$ cat billing.md
+# Billing
+# Refunds
+$ vault lint
+auth.md:1:1: warning[page-title] the page does not open with a title
+  fix: put `# Title` right after the frontmatter
+billing.md:2:1: warning[page-title] the page has a second title
+  fix: make it `##`, or a page of its own
+```
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,13 @@
 
 The limits, in [the lint manual](../lint.md#limits), are far above what people write. They keep one generated or hostile
 page from stalling a commit. Split or simplify the page.
+
+```console
+$ echo [[page-{1..10001}]] > all.md
+$ vault lint
+all.md:1:1: error[too-complex] the page has more than 10,000 links, so its links were not checked
+  fix: split or simplify the page
+```
 """
 
 from collections.abc import Iterator

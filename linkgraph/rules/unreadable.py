@@ -2,6 +2,13 @@
 
 It is not checked, and `vault sync` holds it back. Symlinks are never followed, because one in a cloned vault could
 point at any file of yours.
+
+```console
+$ touch ../README.md && ln -s ../README.md about.md
+$ vault lint
+about.md:1:1: error[unreadable] this is a symlink, so it was not checked
+  fix: make it a plain file or folder that you can read
+```
 """
 
 from collections.abc import Iterator

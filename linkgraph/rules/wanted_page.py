@@ -4,6 +4,17 @@ In Obsidian that is a way to mark a page worth writing, so it is only a note. It
 mistake: the name is a page's alias or title, which Obsidian does not resolve, or is nearly a page's name.
 
 Write the page, or link to the existing one. To show an alias, write `[[Potato|Spud]]`.
+
+```console
+$ cat auth.md
+A login starts one of the [[sesions]], and may add to the [[audit trail]].
+$ touch sessions.md
+$ vault lint
+auth.md:1:27: warning[wanted-page] [[sesions]] matches no page
+  fix: did you mean [[sessions]]?
+auth.md:1:59: note[wanted-page] [[audit trail]] is not written yet
+  fix: write the page, or leave the link to mark it as wanted
+```
 """
 
 from collections.abc import Iterator

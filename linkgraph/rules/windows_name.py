@@ -2,6 +2,15 @@
 
 It forbids `< > : " | ? * \\` and control characters, a name that ends in a dot or a space, and device names such as
 `CON`, `AUX` and `NUL` with any extension. One such path makes `git clone` fail there. Rename it with `vault mv`.
+
+```console
+$ touch aux.md 'why retry?.md'
+$ vault lint
+aux.md:1:1: error[windows-name] Windows cannot check out this path: `aux` is the name of a device
+  fix: rename it with `vault mv`
+why retry?.md:1:1: error[windows-name] Windows cannot check out this path: it contains '?'
+  fix: rename it with `vault mv`
+```
 """
 
 import re

@@ -63,6 +63,7 @@ def test_links_and_backlinks_commands(folder):
         "anchor_ok": True,
         "embed": True,
     }
-    assert folder.json("links", "a")["links"][0] == link and len(folder.json("links")["links"]) == 3
+    assert folder.json("links", "a")["links"][0] == link
+    assert len(folder.json("links")["links"]) == 3
     assert folder.json("backlinks", "B") == {"links": [link]}
     assert "did you mean sub/b.md" in folder.vault("backlinks", "sub/c.md", expect=2).stderr

@@ -61,5 +61,6 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9
 )
 def test_page_past_a_limit_is_a_finding_and_stops_no_other(folder, text, limit):
     findings = folder.write({"bad.md": text, "good.md": "![[none.png]]"}).json("lint", expect=1)["findings"]
-    assert any(item["rule"] == "too-complex" and limit in item["message"] for item in findings)
-    assert any(item["rule"] == "missing-attachment" for item in findings)
+    messages = {item["rule"]: item["message"] for item in findings}
+    assert limit in messages["too-complex"]
+    assert "missing-attachment" in messages

@@ -1,15 +1,21 @@
 """A page cites a source file, folder or glob that the code repository does not have.
 
 Nothing can tell whether such a page is still true. If the file was renamed, `vault lint --fix` follows it. If it was
-deleted, rewrite or delete the page. Paths are from the root of the code repository:
-
-```yaml
-files:
-  - src/auth.py
-  - src/billing/*.py
-```
+deleted, rewrite or delete the page. Paths are from the root of the code repository, as in `src/auth.py` or
+`src/billing/*.py`.
 
 The rule is silent where no code repository is known. Files that git ignores do not count as present.
+
+```console
+$ cat auth.md
+---
+files: [src/auth.py]
+---
+$ mkdir ../lib && touch ../lib/auth.py
+$ vault lint
+auth.md:2:1: error[missing-source] cites src/auth.py, which is not in the code repository
+  fix: did you mean lib/auth.py? `vault lint --fix` follows a rename; if the code is gone, update the page
+```
 """
 
 from collections.abc import Iterator
