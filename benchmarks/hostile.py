@@ -28,6 +28,7 @@ SHAPES = {
     "code in labels": ("", "[[a|`b`\\<]] "),
     "paragraphs": ("", "`a` $\n\n"),
     "comments": ("", "%% [[a]] %% "),
+    "bases": ("", "```base\na: b\n```\n"),
     "wanted pages": ("", "[[page «»]] "),
     "missing anchors": ("", "## h«»\n[[#g«»]]\n"),
     "secrets": ("", "AKIA sk-ant- ghp_ gv_ -----BEGIN PRIVATE KEY-----\n"),

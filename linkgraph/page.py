@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-Place = Literal["body", "comment", "property", "card", "file-card"]
+Place = Literal["body", "comment", "property", "card", "file-card", "background", "formula"]
 # An "item" is the paragraph that opens a list item; one further down in it is "text". "code" is indented code.
 ParagraphKind = Literal["text", "item", "heading", "header-row", "row", "fence", "code", "html", "math"]
 Quoting = Literal["", '"', "'"]
@@ -11,7 +11,7 @@ FlawKind = Literal[
     "conflict-marker", "invalid-canvas", "invalid-yaml", "not-utf8", "secret", "too-complex", "unreadable"
 ]
 
-LINKING_SUFFIXES = (".md", ".canvas")
+LINKING_SUFFIXES = (".md", ".canvas", ".base")
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 OPT_OUT_KEY = "vault-ignore"
 
@@ -38,7 +38,21 @@ class Link(NamedTuple):
     def anchor_kind(self) -> str:
         return "block" if (self.anchor or "").startswith("^") else "heading"
 
+    @property
+    def recorded(self) -> bool:
+        """Whether Obsidian counts it as a link. The others break on a rename all the same."""
+        return self.place not in ("background", "formula")
+
+    @property
+    def is_path(self) -> bool:
+        """Whether it is written as a whole path from the vault's root, with no anchor, as a canvas names a file."""
+        return self.place in ("file-card", "background")
+
     def __str__(self) -> str:
+        if self.place == "background":
+            return f"the background {self.destination}"
+        if self.place == "formula":
+            return f'"{self.destination}" in a formula'
         if self.place == "file-card":
             return f"the card for {self.destination}"
         written = f"[[{self.destination}]]" if self.wiki else f"[…]({self.destination})"
@@ -66,7 +80,7 @@ Comment = tuple[int, int, bool]
 
 
 class Page(NamedTuple):
-    """What one parse finds in a page or a canvas. `linkgraph.markdown.paragraphs` makes its leaves easy to use."""
+    """What one parse finds in a page, canvas or base. `linkgraph.markdown.paragraphs` makes its leaves easy to use."""
 
     size: int = 0
     links: tuple[Link, ...] = ()
@@ -123,6 +137,10 @@ def decode(data: bytes) -> str:
 
 def is_page(path: str) -> bool:
     return path.endswith(".md")
+
+
+def is_base(path: str) -> bool:
+    return path.endswith(".base")
 
 
 def has_links(path: str) -> bool:

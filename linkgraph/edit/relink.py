@@ -38,7 +38,7 @@ def relink(graph: LinkGraph, move: Move, read: Callable[[str], bytes], exists: C
     changes: dict[str, dict[Link, Link]] = {}
     captured = []
     for source in graph.sources:
-        for edge in graph.links(source):
+        for edge in graph.references(source):
             target = _new_target(graph, edge, move, resolver, exists)
             if target != edge.link.target:
                 changes.setdefault(source, {})[edge.link] = edge.link._replace(target=target)
@@ -83,8 +83,9 @@ def _lost_anchors(graph: LinkGraph, path: str, content: bytes) -> Iterator[tuple
     """Each link to a heading that holds a changed link, which is part of its name, with the new anchor."""
     page = parse_page(path, content)
     anchors, headings = Anchors(page), {line: text for _, text, line in page.headings}
-    for edge in (*graph.backlinks(path), *graph.links(path)):
+    sources = dict.fromkeys([*graph.linkers([path]), path])
+    for edge in (edge for source in sources for edge in graph.references(source)):
         if edge.resolved == path and edge.anchor_ok and (anchor := edge.link.anchor):
             line = graph.anchor_line(path, anchor)
-            if line in headings and anchors.line(anchor) != line and edge.link.place != "file-card":
+            if line in headings and anchors.line(anchor) != line and not edge.link.is_path:
                 yield edge, as_anchor(headings[line])

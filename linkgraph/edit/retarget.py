@@ -54,7 +54,7 @@ def _spellings(link: Link, was: Hop, now: Hop) -> Iterator[str]:
     """Ways to name the new path, starting with the link's own."""
     written, old = _key(link.target), _key(was.path)
     way = _way(now)
-    if link.place == "file-card":
+    if link.is_path:
         yield now.path
     elif is_relative(link.target):
         yield relative_target(link, now)
@@ -97,7 +97,7 @@ def _aims(links: Iterable[Link]) -> list[tuple[str, str | None]]:
 
 def _edit(text: str, old: Link, new: Link) -> Edit:
     written = text[old.start : old.end]
-    target, mark, anchor = (written, "", "") if old.place == "file-card" else written.partition("#")
+    target, mark, anchor = (written, "", "") if old.is_path else written.partition("#")
     angled = text[old.start - 1] == "<"
 
     def spell(name: str) -> str:

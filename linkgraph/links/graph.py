@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from linkgraph.links.anchors import Anchors
 from linkgraph.links.resolve import Resolver, name_key
-from linkgraph.page import LINKING_SUFFIXES, Link, Page, is_page
+from linkgraph.page import LINKING_SUFFIXES, Link, Page, is_base, is_page
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -29,7 +29,7 @@ def link_names(page: Page) -> tuple[str, ...]:
 class LinkGraph:
     """Answers where a vault's links lead, and which lead to a file.
 
-    `page` gives the facts of a page or canvas. `names` gives its `link_names`, where that is cheaper.
+    `page` gives the facts of a page, canvas or base. `names` gives its `link_names`, where that is cheaper.
     """
 
     def __init__(
@@ -50,7 +50,7 @@ class LinkGraph:
 
     @cached_property
     def sources(self) -> list[str]:
-        """Pages and canvases, sorted."""
+        """Pages, canvases and bases, sorted."""
         return sorted([path for path in self.paths if path.endswith(LINKING_SUFFIXES)])
 
     @cached_property
@@ -70,6 +70,11 @@ class LinkGraph:
         return self._anchors[path].line(anchor)
 
     def links(self, source: str) -> list[Edge]:
+        """The links that Obsidian records for a file."""
+        return [edge for edge in self.references(source) if edge.link.recorded]
+
+    def references(self, source: str) -> list[Edge]:
+        """Every way in which a file names another: its links, and also its backgrounds and the names in formulas."""
         if source not in self._edges:
             self._edges[source] = [self.follow(source, link) for link in self.page(source).links]
         return self._edges[source]
@@ -95,8 +100,9 @@ class LinkGraph:
         keys = set(map(name_key, unseen))
         for source in self.sources:
             if keys and not keys.isdisjoint(self._names(source)):
-                named = (link.target for link in self.page(source).links if name_key(link.target) in keys)
-                if found := unseen & {self.resolver.resolve(source, target) for target in named} - {source}:
+                targets = (link.target for link in self.page(source).links if link.recorded)
+                reached = {self.resolver.resolve(source, target) for target in targets if name_key(target) in keys}
+                if found := unseen & (reached - {source}):
                     unseen -= found
                     keys = set(map(name_key, unseen))
         return [path for path in paths if path in unseen]
@@ -106,7 +112,7 @@ class LinkGraph:
         import networkx as nx
 
         network: nx.DiGraph[str] = nx.DiGraph()
-        network.add_nodes_from(self.sources)
+        network.add_nodes_from(source for source in self.sources if not is_base(source))
         for source in self.sources:
             for edge in self.links(source):
                 if edge.resolved is not None and edge.resolved != source and edge.resolved in network:

@@ -33,6 +33,8 @@ class Wanted:
 
 def neighbourhood(network: "nx.DiGraph[str]", path: str, depth: int) -> set[str]:
     """The pages within `depth` links of `path`, either way. No way leads through the index, which is next to all."""
+    if path not in network:
+        return set()  # a base, which Obsidian records no links for
     view = network.subgraph(node for node in network if node == path or not is_entry_point(node))
     return set(nx.single_source_shortest_path_length(view.to_undirected(as_view=True), path, depth))
 
@@ -73,7 +75,7 @@ def wanted(graph: LinkGraph, paths: Collection[str]) -> list[Wanted]:
     spellings: dict[str, Counter[str]] = {}
     sources: dict[str, set[str]] = {}
     for edge, _, _ in Scope(State(graph, lambda path: path in folders or None), sorted(paths)).failures:
-        if edge.resolved is None and not names_attachment(edge.link):
+        if edge.resolved is None and edge.link.recorded and not names_attachment(edge.link):
             target = edge.link.target
             name = (joined(edge.source, target) if is_relative(target) else target.lstrip("/")).removesuffix(".md")
             spellings.setdefault(fold(name), Counter())[name] += 1

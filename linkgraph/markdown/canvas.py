@@ -1,4 +1,4 @@
-"""The links and comments of a JSON Canvas file, which stand in its cards."""
+"""The links and comments of a JSON Canvas file, in its text cards, file cards and group backgrounds."""
 
 import json
 import json.decoder
@@ -11,6 +11,8 @@ from linkgraph.markdown.inline import InlineLink
 from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.quoting import literal_locator
 from linkgraph.page import Comment, Link
+
+_CONTENT_KEYS = {"text": "text", "file": "file", "group": "background"}  # by the type of node
 
 
 class _Located(str):
@@ -26,20 +28,20 @@ def read_canvas(index: LineIndex, budget: Budget) -> tuple[list[Link], list[Comm
     links: list[Link] = []
     comments: list[Comment] = []
     for node in nodes if isinstance(nodes, list) else ():
-        kind = node.get("type") if isinstance(node, dict) else None
-        value = node.get(kind) if kind in ("text", "file") else None
+        kind = str(node.get("type")) if isinstance(node, dict) else ""
+        value = node.get(_CONTENT_KEYS[kind]) if kind in _CONTENT_KEYS else None
         if not value or not isinstance(value, _Located):
             continue
         locate = literal_locator(index.text, *value.span, '"')
-        if kind == "file":
-            card = InlineLink(value, 0, 0, len(value), embed=True, wiki=True)
-            link = page_link(card.moved(locate), index, "file-card", '"')
-            links.append(link._replace(target=str(value), anchor=str(node.get("subpath") or "").lstrip("#") or None))
-        else:
+        if kind == "text":
             body = read_body(LineIndex(value.replace("\r", " ").replace("\0", " ")), 1, budget)
             for found in body.links:
                 links.append(page_link(found.moved(locate), index, "comment" if body.hides(found) else "card", '"'))
             comments += [(locate(start), locate(end), hidden) for start, end, hidden in body.comments]
+        elif kind == "file" or "://" not in value:
+            whole = InlineLink(value, 0, 0, len(value), embed=True, wiki=True).moved(locate)
+            link = page_link(whole, index, "file-card" if kind == "file" else "background", '"')
+            links.append(link._replace(target=str(value), anchor=str(node.get("subpath") or "").lstrip("#") or None))
     return links, comments
 
 

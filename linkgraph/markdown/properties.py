@@ -54,6 +54,13 @@ def read_frontmatter(text: str) -> Frontmatter:
     return Frontmatter(properties, handler.key_offsets, handler.scalars, body)
 
 
+def yaml_scalars(source: str, offset: int) -> list[Scalar]:
+    """The values in YAML that is no frontmatter, and stands at `offset` of its file. Raises as `read_frontmatter`."""
+    handler = _PlaceKeepingHandler(offset)
+    handler.load(source + "\n")
+    return handler.scalars
+
+
 def body_start(text: str) -> int:
     """The offset after a page's frontmatter, valid or not. It is 0 if there is none."""
     opening = _BOUNDARY.match(text)

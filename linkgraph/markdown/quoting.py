@@ -6,10 +6,16 @@ from collections.abc import Callable
 
 from linkgraph.page import Quoting
 
+_QUOTINGS: dict[str, Quoting] = {'"': '"', "'": "'"}
 _ESCAPES = {
     '"': re.compile(r"\\(?:u[dD][89abAB]\w\w\\u\w{4}|u\w{4}|U\w{8}|x\w\w|.)"),
     "'": re.compile("''"),
 }
+
+
+def quoting_of(mark: str) -> Quoting:
+    """How a YAML value is quoted, given its first or last character."""
+    return _QUOTINGS.get(mark, "")
 
 
 def literal_locator(text: str, start: int, end: int, quoting: Quoting) -> Callable[[int], int]:

@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from linkgraph.hazards import find_conflicts, find_secrets
 from linkgraph.limits import MAX_FLAWS, MAX_LINKS, MAX_PARSED_BYTES, Budget, TooComplex
 from linkgraph.markdown.body import page_link, read_body
-from linkgraph.markdown.comments import possible_comments
+from linkgraph.markdown.comments import is_commented, possible_comments
 from linkgraph.markdown.inline import whole_link
 from linkgraph.markdown.line_index import LineIndex
-from linkgraph.markdown.quoting import literal_locator
-from linkgraph.page import LFS_POINTER, Flaw, Leaf, Link, Page, Quoting, decode, is_page
+from linkgraph.markdown.quoting import literal_locator, quoting_of
+from linkgraph.page import LFS_POINTER, Flaw, Leaf, Link, Page, decode, is_base, is_page
 
 if TYPE_CHECKING:
     from linkgraph.markdown.properties import Scalar
@@ -22,7 +22,7 @@ _BARE_LINK_LINE = re.compile(r"[\W\d]{0,40}?(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\
 
 
 def parse_page(path: str, data: bytes) -> Page:
-    """The facts of a page or canvas. Of `path`, only the suffix counts. `data` may be cut past `MAX_PARSED_BYTES`."""
+    """A page's, canvas's or base's facts. Only the suffix of `path` counts. `data` may be cut past the size limit."""
     if data.startswith(LFS_POINTER):
         return Page(len(data), flaws=(Flaw("unreadable", 1, 1, "is stored in Git LFS"),))
     oversized = len(data) > MAX_PARSED_BYTES
@@ -36,6 +36,8 @@ def parse_page(path: str, data: bytes) -> Page:
         if is_page(path):
             page, scalars = _with_frontmatter(page, index, flaws)
             page = _with_body(page, index, scalars)
+        elif is_base(path):
+            page = page._replace(links=_bounded(_base_links(index, 0, len(index.text), Budget())), comments=())
         else:
             page = _with_cards(page, index, flaws)
     except TooComplex as error:
@@ -88,6 +90,9 @@ def _with_body(page: Page, index: LineIndex, scalars: list["Scalar"]) -> Page:
     body = read_body(index, page.body_line, budget)
     links = [link for scalar in scalars if (link := _property_link(index, scalar, budget))]
     links += [page_link(found, index, "comment" if body.hides(found) else "body") for found in body.links]
+    for _, _, _, start, end, _, language in body.leaves:
+        if language == "base" and not is_commented(body.comments, start, end):
+            links += _base_links(index, start, end, budget)
     alone = [line for line, count in Counter(link.line for link in links).items() if count == 1]
     return page._replace(
         links=_bounded(links),
@@ -101,12 +106,17 @@ def _with_body(page: Page, index: LineIndex, scalars: list["Scalar"]) -> Page:
     )
 
 
+def _base_links(index: LineIndex, start: int, end: int, budget: Budget) -> list[Link]:
+    from linkgraph.markdown.bases import base_links
+
+    return base_links(index, start, end, budget)
+
+
 def _property_link(index: LineIndex, scalar: "Scalar", budget: Budget) -> Link | None:
     found = whole_link(scalar.value, budget)
     if found is None:
         return None
-    quote = index.text[scalar.end - 1]
-    quoting = cast(Quoting, quote if quote in "\"'" else "")
+    quoting = quoting_of(index.text[scalar.end - 1])
     start = index.text.find(quoting or "[", scalar.start)  # past any tag, anchor or block indicator
     return page_link(found.moved(literal_locator(index.text, start, scalar.end, quoting)), index, "property", quoting)
 

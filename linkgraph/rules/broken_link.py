@@ -3,6 +3,8 @@
 The change is what you staged (`--staged`), what differs from where you left a branch (`--since`), or else what
 differs from HEAD. The finding is in the page that holds the link, even if you did not touch that page.
 
+A canvas group's background counts as a link here, and so does a name in a base, as in `file.hasLink("auth")`.
+
 After a rename, `vault lint --fix` rewrites the links, and `vault mv` does both at once. After a deletion or a
 reworded heading, change the link. If a renamed page's link now reaches another page of its old name, this is a warning.
 

@@ -67,7 +67,7 @@ class Scope:
 
     @cached_property
     def sources(self) -> dict[str, Page]:
-        """The pages and canvases in scope."""
+        """The pages, canvases and bases in scope."""
         return {path: self.graph.page(path) for path in self.paths if has_links(path)}
 
     @cached_property
@@ -88,7 +88,7 @@ class Scope:
     @cached_property
     def edges(self) -> list[Edge]:
         """The links in scope, but for those in `%%` comments."""
-        return [edge for path in self.sources for edge in self.graph.links(path) if edge.link.place != "comment"]
+        return [edge for path in self.sources for edge in self.graph.references(path) if edge.link.place != "comment"]
 
     @cached_property
     def failures(self) -> list[Failure]:
