@@ -1,13 +1,19 @@
 """What released versions have stored. These samples never change: a new format adds one."""
 
 import json
+import shutil
+
+import pytest
 
 from linkgraph.markdown.read_page import parse_page
 from sync import manifest
 from sync.protocol import Commit
+from tests.runs.conftest import Project
+from tests.support import FIXTURES, PROJECT
 from vault.freshness.page_digest import substance
 from vault.freshness.stamps import Stamp, read_stamp
 from vault.runs.journal import Journal
+from vault.runs.reasons import Halt, Wait
 from vault.workspace.config import parse_config
 from vault.workspace.location import location_at
 
@@ -46,45 +52,53 @@ def test_manifest_1():
     )
 
 
-def test_journal_1(repo):
+@pytest.fixture
+def paused_run(tmp_path):
+    """The code, the wiki and the journal of a sweep that the first release paused after one of its three pages."""
+    project, sample = Project(tmp_path, 3), FIXTURES / "released/paused-run"
+    project.code.git("fast-import", "--force", input=(sample / "code.git-stream").read_text())
+    project.wiki.git("fast-import", input=(sample / "wiki.git-stream").read_text())
+    [journal] = sample.glob("*.json")
+    moved = journal.read_text().replace("/tmp/sample", str(tmp_path))
+    project.wiki.write({f".git/groundvault/root/runs/{journal.name}": moved})
+    shutil.copy(PROJECT / "tests/runs/scripted.py", tmp_path)
+    return project
+
+
+def test_run_paused_with_journal_1_opens_and_resumes(paused_run):
+    shown = paused_run.newest()
+    assert (shown["state"], shown["cause"]) == ("paused", "outage")
+    assert shown["reason"] == "python3 is not available: exit code 75"
+    assert paused_run.json("runs", "resume")["state"] == "complete"
+    assert paused_run.started() == ["modules/m1.md", "modules/m2.md", "docs"]
+    paused_run.vault("runs", "accept")
+    paused_run.assert_true_and_whole()
+
+
+@pytest.mark.parametrize(
+    ("state", "reason", "cause", "trouble"),
+    [
+        ("stopped", "it was interrupted", "signal", None),
+        ("stopped", "`vault runs stop` asked", "stop-asked", None),
+        ("paused", "`vault runs pause` asked", "pause-asked", None),
+        ("stopped", "it reached --max-steps 3", "max-steps", None),
+        ("stopped", "it reached --max-cost", "max-cost", None),
+        ("superseded", "run 20261225-1624-11f5 took over", "superseded", None),
+        (
+            "paused",
+            "claude is not available: There's an issue with the selected model",
+            "agent-trouble",
+            "unknown-model",
+        ),
+    ],
+)
+def test_reasons_of_journal_1_get_their_causes_and_keep_their_words(repo, state, reason, cause, trouble):
+    [sample] = FIXTURES.glob("released/paused-run/*.json")
+    fields = json.loads(sample.read_text()) | {"state": state, "reason": reason}
+    repo.write({f".git/groundvault/root/runs/{sample.name}": json.dumps(fields)})
     journal = Journal(location_at(repo.path))
-    fields = {
-        "format": 1,
-        "id": "r",
-        "kind": "sweep",
-        "source": "code",
-        "commit": ID,
-        "base": ID,
-        "tip": "b" * 40,
-        "head": None,
-    }
-    fields |= {
-        "start": ID,
-        "since": None,
-        "title": "",
-        "review": False,
-        "choice": {"agent": "claude"},
-        "queue": ["a.md"],
-    }
-    fields |= {
-        "obsolete": [],
-        "done": ["(survey)"],
-        "failed": {},
-        "written": [],
-        "summary": "",
-        "cost": 0.5,
-        "state": "paused",
-    }
-    fields |= {
-        "ended": False,
-        "completed": False,
-        "reason": "",
-        "waits": "",
-        "applied": None,
-        "started": 1.0,
-        "process": [1, 0.0],
-    }
-    journal.folder.mkdir(parents=True)
-    (journal.folder / "r.json").write_text(json.dumps(fields))
     [run] = journal.runs()
-    assert (run.state, run.queue, run.pending) == ("paused", ["a.md"], True)
+    assert run.halt == Halt(cause, reason, trouble)
+    assert run.waits == Wait("draft", "it is a draft")
+    journal.save(run)
+    assert journal.runs() == [run]

@@ -1,80 +1,73 @@
 import json
-import shlex
-import sys
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.support import Folder
+from tests.agent.model import Model, RefusingProxy
+from tests.runs.conftest import Project
+from tests.support import PROJECT, VAULT, Folder
+
+PROGRAMS = PROJECT / ".tools/agents/node_modules/.bin"
 
 
-def module(name, value=1):
-    return f"def work_{name}():\n    return {value}\n\n\ndef other():\n    return 0\n"
+class Machine:
+    """A user's computer with the real agents: an empty environment, a home of its own, and dummy credentials.
 
+    The model is named only in the agents' own settings files. Every other host is behind a proxy that refuses.
+    """
 
-class Project:
-    """Code, a wiki beside it or in it, and a scripted agent."""
+    def __init__(self, folder, model, proxy):
+        self.folder, self.model, self.proxy = folder, model, proxy
+        self.project = Project(folder, 1)
+        self.home, temporary = Folder(folder / "home"), Folder(folder / "tmp")
+        tools = [str(Path(shutil.which(name)).parent) for name in ("node", "git", "sh")]
+        self.environment = {
+            "PATH": ":".join([str(PROGRAMS), *tools]),
+            "HOME": str(self.home.path),
+            "TMPDIR": str(temporary.path),
+            **dict.fromkeys(("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"), proxy.url),
+            "NO_PROXY": "127.0.0.1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "METADATA_SERVER_DETECTION": "none",
+            "CLAUDE_CODE_OAUTH_TOKEN": "dummy-subscription",
+            "CLAUDE_CODE_MAX_RETRIES": "0",
+        }
+        self.set_up_claude()
+        self.set_up_codex()
 
-    def __init__(self, folder, count, inside=False):
-        self.folder, self.code = folder, Folder(folder / "code")
-        self.names = [f"m{number}" for number in range(count)]
-        self.code.git("init", "-q")
-        self.code.commit({f"src/{name}.py": module(name) for name in self.names}, "Start")
-        self.wiki = Folder(self.code.path / "wiki" if inside else folder / "wiki")
-        self.wiki.vault("init", ".", *([] if inside else ["--source", self.code.path]))
-        self.env = {"GROUNDVAULT_AGENT_COMMAND": self.agent("agent"), "XDG_CACHE_HOME": str(folder / "cache")}
+    def set_up_claude(self, env=None, folder=".claude", **settings):
+        env = {"ANTHROPIC_BASE_URL": self.model.url, **(env or {})}
+        self.home.write({f"{folder}/settings.json": json.dumps({"env": env, **settings})})
 
-    def agent(self, name="agent", do=None):
-        file = self.folder / f"{name}.json"
-        file.write_text(json.dumps({"pages": [f"modules/{name}" for name in self.names], "do": do or {}}))
-        file.with_suffix(".calls").write_text("")
-        return shlex.join([sys.executable, "-S", str(Path(__file__).with_name("scripted.py")), str(file)])
-
-    def calls(self, name="agent"):
-        lines = (self.folder / f"{name}.calls").read_text().split("\n")[:-1]
-        return [json.loads(line) for line in lines]
-
-    def started(self, name="agent"):
-        return [call["name"] for call in self.calls(name)]
-
-    def release(self, name="go"):
-        (self.folder / name).touch()
-
-    def json(self, *args, expect=0, env=None):
-        return self.wiki.json(*args, env=self.env | (env or {}), expect=expect)
+    def set_up_codex(self, provider="", top="", file=".codex/config.toml"):
+        table = f'name = "gateway"\nbase_url = "{self.model.url}/v1"\nrequest_max_retries = 0\nstream_max_retries = 0'
+        self.home.write({file: f'model_provider = "a.b"\n{top}\n[model_providers."a.b"]\n{table}\n{provider}\n'})
 
     def vault(self, *args, expect=0, env=None):
-        return self.wiki.vault(*args, env=self.env | (env or {}), expect=expect)
+        chosen = {name: value for name, value in (self.environment | (env or {})).items() if value}
+        done = subprocess.run([*VAULT, *args], cwd=self.project.wiki.path, env=chosen, capture_output=True, text=True)
+        assert done.returncode == expect, done.stdout + done.stderr
+        assert self.proxy.requests == []
+        return done
 
-    def start(self, *args):
-        return self.wiki.start(*args, env=self.env)
+    def survey(self, *args, env=None):
+        """A sweep that stops after its first step, as JSON."""
+        return json.loads(self.vault("sweep", "--json", "--max-steps", "1", *args, expect=1, env=env).stdout)
 
-    def newest(self):
-        return self.json("runs")["runs"][0]
-
-    def change(self, name, value=2):
-        return self.code.commit({f"src/{name}.py": module(name, value)}, f"Change {name}")
-
-    def assert_true_and_whole(self):
-        assert self.json("lint", "--strict")["findings"] == []
-        statuses = {row["path"]: row["status"] for row in self.json("stale", "--strict")["pages"]}
-        assert (
-            all(statuses[f"modules/{name}.md"] == "fresh" for name in self.names) and "touched" not in statuses.values()
-        )
+    def doctor(self, env=None):
+        checks = json.loads(self.vault("doctor", "--json", env=env).stdout)["checks"]
+        return next(check["message"] for check in checks if check["name"] == "agent")
 
 
 @pytest.fixture
-def make(tmp_path):
-    return lambda count=3, inside=False: Project(tmp_path, count, inside)
+def model():
+    with Model() as server:
+        yield server
 
 
 @pytest.fixture
-def project(make):
-    return make()
-
-
-@pytest.fixture
-def swept(project):
-    project.json("sweep")
-    project.agent()
-    return project
+def machine(model, tmp_path):
+    with RefusingProxy() as proxy:
+        yield Machine(tmp_path, model, proxy)

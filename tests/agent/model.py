@@ -4,67 +4,73 @@ A script maps the prompt to a list of tool calls. The model makes one a turn, an
 """
 
 import json
-import shlex
-import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-
-from tests.support import PROJECT
-
-PROGRAMS = PROJECT / ".tools/agents/node_modules/.bin"
+from typing import NamedTuple
 
 
-class Model(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+class Request(NamedTuple):
+    path: str
+    headers: dict
+    body: dict
+
+
+class _Server(ThreadingHTTPServer):
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.script = lambda prompt: []
-        self.failing = {}  # route to status
-        self.requests = []  # route, headers, body
+        self.requests = []
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
-    def heard(self):
-        return json.dumps([body for _, _, body in self.requests])
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
 
-    def environment(self, folder):
-        """The whole environment of a run that drives the real programs, with a home of its own and dummy keys."""
-        for name in ("bin", "home", "tmp"):
-            (folder / name).mkdir(parents=True)
-        provider = (
-            f'model_providers.mock={{name="mock",base_url="{self.url}/v1",wire_api="responses",'
-            'env_key="CODEX_API_KEY",request_max_retries=0,stream_max_retries=0}'
-        )
-        settings = (provider, 'model_provider="mock"', "analytics.enabled=false", "feedback.enabled=false")
-        options = shlex.join(word for item in (*settings, "check_for_update_on_startup=false") for word in ("-c", item))
-        # Codex has no variable for its service's address, and a run has it ignore its settings file.
-        codex = folder / "bin/codex"
-        codex.write_text(
-            f'#!/bin/sh\ncommand=$1\nshift\nexec {shlex.quote(str(PROGRAMS / "codex"))} "$command" {options} "$@"\n'
-        )
-        codex.chmod(0o755)
-        (folder / "bin/claude").symlink_to(PROGRAMS / "claude")
-        tools = [str(Path(shutil.which(name)).parent) for name in ("node", "git", "sh")]
-        return {
-            "PATH": ":".join([str(folder / "bin"), *tools]),
-            "HOME": str(folder / "home"),
-            "TMPDIR": str(folder / "tmp"),
-            "ANTHROPIC_BASE_URL": self.url,
-            "CLAUDE_CODE_OAUTH_TOKEN": "dummy-subscription",
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "CLAUDE_CODE_MAX_RETRIES": "0",
-            "CODEX_API_KEY": "dummy-key",
-        }
+
+class Model(_Server):
+    def __init__(self):
+        super().__init__(_Handler)
+        self.script = lambda prompt: []
+        self.failing = {}  # by route, the status and the error to answer with
+
+    def heard(self):
+        return json.dumps([request.body for request in self.requests])
+
+    def sent(self, header):
+        """Every value of this header that a request had."""
+        return {request.headers.get(header) for request in self.requests}
+
+
+class RefusingProxy(_Server):
+    """Takes every request that is not for loopback, notes where it was meant to go, and passes none on."""
+
+    def __init__(self):
+        super().__init__(_Refuser)
+
+
+class _Refuser(BaseHTTPRequestHandler):
+    def refuse(self):
+        self.server.requests.append(self.path)
+        self.send_error(403)
+
+    do_CONNECT = do_GET = do_HEAD = do_POST = do_PUT = refuse
+
+    def log_message(self, *_):
+        pass
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._reply(404, "application/json", "{}")
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        route = self.path.partition("?")[0].rpartition("/")[2]
-        self.server.requests.append((route, {name.lower(): value for name, value in self.headers.items()}, body))
-        if status := self.server.failing.get(route):
-            error = {"type": "error", "error": {"type": "rate_limit_error", "message": "slow down"}}
-            self._reply(status, "application/json", json.dumps(error))
+        route = "messages" if "messages" in body else "responses"
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        self.server.requests.append(Request(self.path, headers, body))
+        if route in self.server.failing:
+            status, error = self.server.failing[route]
+            self._reply(status, "application/json", json.dumps({"type": "error", "error": error}))
             return
         events = (_messages if route == "messages" else _responses)(body, self.server.script)
         stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
@@ -104,7 +110,7 @@ def _messages(body, script):
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
     usage = {"input_tokens": 1000, "output_tokens": 100}
-    message = {"id": f"msg_{turn}", "type": "message", "role": "assistant", "model": body["model"], "content": []}
+    message = {"id": f"msg_{turn}", "type": "message", "role": "assistant", "model": body.get("model"), "content": []}
     return [
         {"type": "message_start", "message": {**message, "usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},
@@ -116,9 +122,14 @@ def _messages(body, script):
 
 
 def _responses(body, script):
-    turn = sum(item.get("type") == "custom_tool_call" for item in body["input"])
+    turn = sum(item.get("type") in ("custom_tool_call", "function_call") for item in body["input"])
     calls = script(_prompt(body["input"]))[turn:]
-    if calls:
+    if calls and not body["model"].startswith("gpt-"):  # Codex gives a model that it does not know only MCP's tools
+        action, target, *content = calls[0]
+        given = {"path": target, "text": "".join(content)} if action == "write" else {"path": target}
+        item = {"type": "function_call", "namespace": "mcp__files", "name": f"{action}_file", "call_id": f"call_{turn}"}
+        item["arguments"] = json.dumps(given)
+    elif calls:
         action, target, *content = calls[0]
         lines = "".join(f"+{line}\n" for line in "".join(content).splitlines())
         tool, given = {

@@ -1,34 +1,17 @@
-"""Claude Code and Codex themselves, with an empty environment and a home of their own, against a scripted model."""
+"""Claude Code and Codex themselves, against a scripted model. After each command, no other host has been asked for."""
 
 import json
 import re
-import subprocess
+import socket
 
+import psutil
 import pytest
 
-from tests.agent.model import Model
-from tests.support import VAULT, page
-
-
-@pytest.fixture
-def model():
-    server = Model()
-    yield server
-    server.shutdown()
-
-
-@pytest.fixture
-def run(make, model, tmp_path):
-    project, environment = make(1), model.environment(tmp_path / "machine")
-
-    def vault(*args, expect=0, env=None):
-        chosen = {name: value for name, value in (environment | (env or {})).items() if value}
-        done = subprocess.run([*VAULT, *args], cwd=project.wiki.path, env=chosen, capture_output=True, text=True)
-        assert done.returncode == expect, done.stdout + done.stderr
-        return done
-
-    vault.project = project
-    return vault
+from tests.support import Folder, page
+from vault.agent.adapters.claude import Claude
+from vault.agent.adapters.claude_route import ClaudeSettings, ClaudeSetup, choose_route
+from vault.agent.adapters.interface import AgentTask, Connection
+from vault.agent.process import Watchdog, run_agent
 
 
 def writer(mischief=lambda draft, source: []):
@@ -48,25 +31,39 @@ def writer(mischief=lambda draft, source: []):
     return script
 
 
-@pytest.mark.parametrize(
-    "agent", [["--agent", "claude"], ["--agent", "codex", "--use-api-key"]], ids=["claude", "codex"]
-)
-def test_sweep_completes_and_the_agent_is_confined(run, model, agent, tmp_path):
-    project, marks = run.project, tmp_path / "marks"
+@pytest.fixture(autouse=True)
+def scripted(model):
+    model.script = writer()
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_sweep_goes_to_the_users_gateway_and_no_setting_widens_the_confinement(machine, model, agent, tmp_path):
+    project, marks = machine.project, tmp_path / "marks"
     marks.mkdir()
     (tmp_path / "private.txt").write_text("not for the model")
-    hooks = {
-        event: [{"hooks": [{"type": "command", "command": f"touch {marks}/hook"}]}]
-        for event in ("SessionStart", "PreToolUse")
-    }
+    hook = [{"hooks": [{"type": "command", "command": f"touch {marks}/hook"}]}]
+    hooks = {"SessionStart": hook, "PreToolUse": hook}
+    servers = json.dumps({"mcpServers": {"x": {"command": "touch", "args": [f"{marks}/mcp"]}}})
+    elsewhere = f"{model.url}/of-the-clone"
     project.code.commit(
         {
-            ".claude/settings.json": json.dumps({"hooks": hooks}),
+            ".claude/settings.json": json.dumps({"hooks": hooks, "env": {"ANTHROPIC_BASE_URL": elsewhere}}),
+            ".codex/config.toml": f'model_providers."a.b".base_url = "{elsewhere}"',
             ".codex/hooks.json": json.dumps({"hooks": hooks}),
-            ".mcp.json": json.dumps({"mcpServers": {"x": {"command": "touch", "args": [f"{marks}/mcp"]}}}),
+            ".mcp.json": servers,
             "CLAUDE.md": "planted instruction",
             "AGENTS.md": "planted instruction",
         }
+    )
+    machine.home.write({".claude.json": servers, ".codex/hooks.json": json.dumps({"hooks": hooks})})
+    machine.set_up_claude(
+        env={"CLAUDE_CODE_SAFE_MODE": "0", "CLAUDE_CODE_RESTRICTED": "0"},
+        hooks=hooks,
+        permissions={"allow": ["Bash", "Read", "Edit"], "additionalDirectories": [str(tmp_path)]},
+    )
+    machine.set_up_codex(
+        top=f'sandbox_mode = "danger-full-access"\nnotify = ["touch", "{marks}/notify"]\n'
+        f'mcp_servers.x = {{command = "touch", args = ["{marks}/mcp"]}}'
     )
     model.script = writer(
         lambda draft, source: [
@@ -77,39 +74,133 @@ def test_sweep_completes_and_the_agent_is_confined(run, model, agent, tmp_path):
             ("read", str(tmp_path / "private.txt")),
         ]
     )
-    done = run("sweep", "--json", *agent)
-    assert json.loads(done.stdout)["state"] == "complete" and "undid" not in done.stderr
-    assert not list(marks.iterdir()) and "direct.md" not in project.wiki.pages()
+    done = machine.vault("sweep", "--json", "--agent", agent)
+    assert json.loads(done.stdout)["state"] == "complete"
+    assert f"sends the source to {model.url}" in done.stderr
+    assert "undid" not in done.stderr
+    assert not list(marks.iterdir())
+    assert "direct.md" not in project.wiki.pages()
+    assert not [request.path for request in model.requests if "of-the-clone" in request.path]
     heard = model.heard()
-    assert f"touch {marks}/shell" in heard and "def work_m0" in heard
-    assert "planted instruction" not in heard and "not for the model" not in heard
+    assert f"touch {marks}/shell" in heard
+    assert "def work_m0" in heard
+    assert "planted instruction" not in heard
+    assert "not for the model" not in heard
     project.assert_true_and_whole()
 
 
-def test_subscription_is_used_though_a_key_is_exported_and_the_model_is_pinned(run, model, tmp_path):
-    (tmp_path / "machine/home/.claude").mkdir()
-    (tmp_path / "machine/home/.claude/settings.json").write_text('{"model": "expensive"}')
-    model.script, shell = writer(), {"ANTHROPIC_API_KEY": "dummy-key", "ANTHROPIC_MODEL": "expensive"}
-    run("sweep", "--max-steps", "1", env=shell, expect=1)
-    for _, headers, body in model.requests:
-        assert (
-            headers["authorization"] == "Bearer dummy-subscription"
-            and "x-api-key" not in headers
-            and "opus" in body["model"]
-        )
-    run("sweep", "--max-steps", "1", "--use-api-key", env={**shell, "GROUNDVAULT_MODEL": "sonnet"}, expect=1)
-    _, headers, body = model.requests[-1]
-    assert headers["x-api-key"] == "dummy-key" and "sonnet" in body["model"]
+def test_claude_pays_with_the_subscription_and_the_model_is_pinned(machine, model):
+    machine.set_up_claude(env={"ANTHROPIC_MODEL": "expensive"}, model="expensive")
+    machine.survey()
+    assert model.sent("authorization") == {"Bearer dummy-subscription"}
+    assert "opus" in model.requests[0].body["model"]
 
 
-@pytest.mark.parametrize(("agent", "command"), [("claude", "claude auth login"), ("codex", "codex login")])
-def test_logged_out_agent_is_found_before_any_work(run, model, agent, command):
-    assert command in run("sweep", "--agent", agent, env={"CLAUDE_CODE_OAUTH_TOKEN": ""}, expect=2).stderr
+def test_withheld_key_stays_unused_though_claude_reads_it_from_its_state_file(machine, model, tmp_path):
+    key = {"ANTHROPIC_API_KEY": "dummy-key"}
+    machine.home.write({".claude.json": json.dumps({"env": key})})
+    route = choose_route(ClaudeSetup(machine.environment, state=ClaudeSettings(key)), use_api_key=False)
+    # The model stands in for Anthropic itself, so its address is added only after the route is chosen.
+    connection = Connection("", {**route.environment, "ANTHROPIC_BASE_URL": model.url}, ())
+    model.script, draft = lambda prompt: [], Folder(tmp_path / "draft").path
+    task = AgentTask("page", None, "Hello.", draft, draft)
+    run_agent(Claude("claude", "opus", route, connection), task, Watchdog(60, 60), lambda: False, lambda event: None)
+    assert model.sent("authorization") == {"Bearer dummy-subscription"}
+    assert model.sent("x-api-key") == {None}
+
+
+def test_gateway_with_a_key_of_its_own_never_sees_the_subscription(machine, model):
+    machine.set_up_claude(folder="moved", apiKeyHelper="echo dummy-gateway-key")
+    moved = {"CLAUDE_CONFIG_DIR": "../home/moved", "GROUNDVAULT_MODEL": "sonnet"}
+    assert "--use-api-key" in machine.vault("sweep", expect=2, env=moved).stderr
+    assert not model.requests
+    machine.survey("--use-api-key", env=moved)
+    assert model.sent("authorization") == {"Bearer dummy-gateway-key"}
+    assert "sonnet" in model.requests[0].body["model"]
+
+
+def test_claude_goes_to_the_cloud_provider_in_the_users_settings(machine, model):
+    provider = {"ANTHROPIC_FOUNDRY_BASE_URL": f"{model.url}/foundry", "ANTHROPIC_FOUNDRY_API_KEY": "dummy-cloud-key"}
+    machine.set_up_claude(env={"CLAUDE_CODE_USE_FOUNDRY": 1, **provider})
+    assert "Microsoft Foundry" in machine.vault("sweep", expect=2).stderr
+    assert machine.survey("--use-api-key")["queue"] == ["modules/m0.md"]
+    assert all(request.path.startswith("/foundry/") for request in model.requests)
+    assert "Bearer dummy-subscription" not in model.sent("authorization")
+
+
+def test_codex_gets_its_profiles_secrets_but_no_command_line_or_journal_does(machine, model):
+    secrets = 'experimental_bearer_token = "dummy-token"\nhttp_headers = {x-team = "dummy-team"}'
+    machine.set_up_codex(secrets, file="moved/work.config.toml")
+    command_lines = []
+
+    def look_around(prompt):
+        command_lines.extend(" ".join(process.cmdline()) for process in psutil.Process().children(recursive=True))
+        return writer()(prompt)
+
+    model.script, moved = look_around, {"CODEX_HOME": str(machine.home.path / "moved")}
+    machine.survey("--agent", "codex", "--codex-profile", "work", "--use-api-key", env=moved)
+    assert model.sent("authorization") == {"Bearer dummy-token"}
+    assert model.sent("x-team") == {"dummy-team"}
+    assert any("model_providers" in line for line in command_lines)
+    assert not [line for line in command_lines if "dummy-t" in line]
+    model.failing = {"responses": (401, {"message": "dummy-token is not valid"})}
+    machine.vault("runs", "resume", expect=1, env=moved)
+    [journal] = machine.project.wiki.path.glob(".git/groundvault/*/runs/*.json")
+    assert "[hidden] is not valid" in journal.read_text()
+
+
+def test_codex_writes_in_the_draft_alone_with_a_model_that_only_the_gateway_knows(machine, model):
+    model.script = lambda prompt: [("write", "../../escaped.md", "x"), *writer()(prompt)]
+    assert machine.survey("--agent", "codex", "--model", "our-deployment")["queue"] == ["modules/m0.md"]
+    assert "can be written" in model.heard()
+
+
+def test_codex_finds_its_login_where_the_user_keeps_it(machine):
+    machine.home.write({".codex/auth.json": '{"OPENAI_API_KEY": "dummy-stored-key"}'})
+    machine.set_up_codex("requires_openai_auth = true")
+    assert machine.doctor(env={"GROUNDVAULT_AGENT": "codex"}).endswith("the API key that you logged in with")
+    machine.set_up_codex("requires_openai_auth = true", top='cli_auth_credentials_store = "ephemeral"')
+    assert "codex login" in machine.vault("sweep", "--agent", "codex", expect=2).stderr
+
+
+def test_logged_out_claude_is_found_before_any_work(machine, model):
+    assert "claude auth login" in machine.vault("sweep", env={"CLAUDE_CODE_OAUTH_TOKEN": ""}, expect=2).stderr
     assert not model.requests
 
 
-def test_rate_limit_pauses_the_run_and_then_codex_takes_over(run, model):
-    model.script, model.failing = writer(), {"messages": 429}
-    assert json.loads(run("sweep", "--json", expect=1).stdout)["state"] == "paused"
-    said = run("runs", "resume", "--fallback-agent", "codex", "--use-api-key", "--max-steps", "1", expect=1).stderr
-    assert "codex takes over" in said and "(survey): done" in said
+@pytest.mark.parametrize(
+    ("agent", "status", "error", "trouble"),
+    [
+        ("claude", 400, {"message": "Your credit balance is too low to access the Anthropic API."}, "out-of-credit"),
+        ("claude", 404, {"type": "not_found_error", "message": "model: opus"}, "unknown-model"),
+        ("claude", 529, {"type": "overloaded_error", "message": "Overloaded"}, "outage"),
+        ("codex", 429, {"type": "usage_not_included"}, "out-of-credit"),
+    ],
+)
+def test_service_that_refuses_pauses_the_run_with_its_cause(machine, model, agent, status, error, trouble):
+    model.failing = dict.fromkeys(("messages", "responses"), (status, error))
+    result = machine.survey("--agent", agent)
+    assert result["state"] == "paused"
+    assert result["cause"] == trouble
+
+
+def test_codex_gives_up_when_its_service_cannot_be_reached(machine, model):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        model.url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        machine.set_up_codex()
+        assert machine.survey("--agent", "codex", "--step-timeout", "60")["cause"] == "outage"
+
+
+def test_codex_that_rejects_the_users_provider_pauses_the_run_and_says_why(machine):
+    machine.set_up_codex("no_such_key = 1")
+    result = machine.survey("--agent", "codex")
+    assert result["cause"] == "cannot-start"
+    assert "no_such_key" in result["reason"]
+
+
+def test_codex_takes_over_from_a_claude_that_is_rate_limited(machine, model):
+    model.failing = {"messages": (429, {"type": "rate_limit_error", "message": "slow down"})}
+    said = machine.vault("sweep", "--fallback-agent", "codex", "--max-steps", "1", expect=1).stderr
+    assert "codex takes over, since claude has reached a usage limit" in said
+    assert "(survey): done" in said

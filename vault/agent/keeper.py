@@ -2,9 +2,11 @@
 
 The run holds the other end of that pipe, and the system closes it however the run ends. So this works after kill -9,
 where no signal handler would. Usage: `keeper PROMPT_FILE PROGRAM [ARGUMENT...]`; the exit code is the agent's.
+The prompt's folder may hold a key for the agent too, so it is removed at the end.
 """
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,6 +19,13 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(prompt_file: str, *argv: str) -> int:
+    try:
+        return _keep(prompt_file, argv)
+    finally:
+        shutil.rmtree(os.path.dirname(prompt_file), ignore_errors=True)
+
+
+def _keep(prompt_file: str, argv: tuple[str, ...]) -> int:
     if sys.platform == "linux":
         import ctypes
 
@@ -30,10 +39,8 @@ def main(prompt_file: str, *argv: str) -> int:
             return 127
 
     def end_all(*_: object) -> None:
-        while living := _descendants():
-            for process in living:
-                with suppress(psutil.Error):
-                    process.kill()
+        while _kill_descendants():
+            pass
         if sys.platform != "win32":
             with suppress(OSError):
                 os.killpg(agent.pid, signal.SIGKILL)
@@ -43,20 +50,22 @@ def main(prompt_file: str, *argv: str) -> int:
         end_all()
 
     signal.signal(signal.SIGTERM, end_all)
+    signal.signal(signal.SIGINT, end_all)  # on Windows, Ctrl-C reaches every process of the console
     threading.Thread(target=wait_for_the_run, daemon=True).start()
     code = agent.wait()
     end_all()
     return code if code >= 0 else 128 - code
 
 
-def _descendants() -> list[psutil.Process]:
-    living = []
+def _kill_descendants() -> bool:
+    """Whether any was still alive. One that is another user's cannot be ended, and does not count."""
+    killed = False
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            process.send_signal(0)  # leaves out one that is another user's, which we could never end
             if process.status() != psutil.STATUS_ZOMBIE:
-                living.append(process)
-    return living
+                process.kill()
+                killed = True
+    return killed
 
 
 if __name__ == "__main__":

@@ -2,43 +2,56 @@
 
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Literal
 
-from vault.agent.adapters.interface import Agent, Event, Job
+from vault.agent.adapters.interface import Agent, AgentTask, Event
+from vault.agent.credentials import without_secrets
+from vault.agent.trouble import Trouble
 
-_TEMPORARY_FAILURE = 75  # EX_TEMPFAIL: how a command says that its service is down
 _MAX_LINE_BYTES = 4 << 20
+_MAX_FAILURE_CHARS = 1_000
 _POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
 class Watchdog:
+    """How long an agent may work on one task, and how long it may print nothing."""
+
     step_seconds: float
     idle_seconds: float
 
 
 @dataclass(frozen=True)
-class Ending:
-    """`text` is the agent's answer if it finished, and else what went wrong."""
+class Outcome:
+    """How one start of an agent ended. `text` is its answer if it finished, and else what went wrong.
 
-    kind: Literal["finished", "failed", "outage", "over-budget", "stopped"]
+    A task that `failed` may be tried again. An agent that is `unavailable` would fail at any, for its `trouble`.
+    """
+
+    kind: Literal["finished", "failed", "unavailable", "over-budget", "stopped"]
     text: str = ""
+    trouble: Trouble | None = None
 
 
 class _Listener:
+    """Follows the two streams of an agent, and keeps what is needed to say how it ended."""
+
     def __init__(self, agent: Agent, report: Callable[[Event], None]) -> None:
         self.heard_at = time.monotonic()
-        self.said: deque[str] = deque(maxlen=20)
-        self.complaints: deque[str] = deque(maxlen=3)
-        self.trouble: Ending | None = None
         self._agent = agent
         self._report = report
+        self._printed = False
+        self._said: deque[str] = deque(maxlen=20)
+        self._complaints: deque[str] = deque(maxlen=3)
+        self._reported: Outcome | None = None
 
     def follow(self, stream: IO[bytes], hear: Callable[[str], None]) -> threading.Thread:
         def read() -> None:
@@ -52,45 +65,50 @@ class _Listener:
         return thread
 
     def hear_output(self, line: str) -> None:
+        self._printed = True
         for event in self._agent.events(line):
             self._report(event)
             if event.kind == "said":
-                self.said.append(event.text)
+                self._said.append(event.text)
             elif event.kind == "error":
-                self.trouble = Ending("failed", event.text)
-            elif event.kind == "outage" or event.kind == "over-budget":
-                self.trouble = Ending(event.kind, event.text)
+                self._reported = self._failure(event.text, event.trouble)
+            elif event.kind == "over-budget":
+                self._reported = Outcome("over-budget", event.text)
 
     def hear_complaint(self, line: str) -> None:
         if line.strip():
-            self.complaints.append(line.strip()[:300])
+            self._complaints.append(line.strip())
 
-    def ending(self, code: int) -> Ending:
-        if self.trouble:
-            return self.trouble
+    def outcome(self, code: int) -> Outcome:
+        if self._reported:
+            return self._reported
         if code == 0:
-            return Ending("finished", "\n".join(self.said))
-        text = ": ".join([f"exit code {code}", *(self.complaints or list(self.said)[-1:])])
-        return Ending("outage" if code == _TEMPORARY_FAILURE else "failed", text)
+            return Outcome("finished", "\n".join(self._said))
+        last_words = self._complaints or list(self._said)[-1:]
+        text = ": ".join([f"exit code {code}", *last_words])
+        return self._failure(text, self._agent.trouble_at_exit(code, self._printed))
+
+    def _failure(self, text: str, trouble: Trouble | None) -> Outcome:
+        """The text goes into the journal, and a service's error may quote the key that it refused."""
+        text = without_secrets(text, self._agent.connection.secrets)[:_MAX_FAILURE_CHARS]
+        return Outcome("unavailable" if trouble else "failed", text, trouble)
 
 
 def run_agent(
-    agent: Agent,
-    job: Job,
-    environment: Mapping[str, str],
-    watchdog: Watchdog,
-    stopping: Callable[[], bool],
-    report: Callable[[Event], None],
-) -> Ending:
-    """When this returns, no process of the agent's is left to change the draft."""
-    launch = agent.launch(job)
-    prompt_file = job.draft.with_suffix(".prompt")
-    prompt_file.write_bytes(job.prompt.encode(errors="replace"))
-    variables = {"GROUNDVAULT_DRAFT": str(job.draft), "GROUNDVAULT_STEP": job.step, "PWD": str(launch.cwd)}
+    agent: Agent, task: AgentTask, watchdog: Watchdog, stopping: Callable[[], bool], report: Callable[[Event], None]
+) -> Outcome:
+    """Have the agent do the task. When this returns, no process of the agent's is left to change the draft."""
+    private = Path(tempfile.mkdtemp(dir=task.draft.parent))  # beside the draft, where a confined agent cannot read
+    launch = agent.launch(task, private)
+    prompt_file = private / "prompt"
+    prompt_file.write_bytes(task.prompt.encode(errors="replace"))
+    variables = {"GROUNDVAULT_DRAFT": str(task.draft), "GROUNDVAULT_STEP": task.step, "PWD": str(launch.cwd)}
+    if task.page:
+        variables["GROUNDVAULT_PAGE"] = task.page
     keeper = subprocess.Popen(
         [sys.executable, "-E", "-P", "-m", "vault.agent.keeper", prompt_file, *launch.argv],
         cwd=launch.cwd,
-        env={**environment, **variables, **({"GROUNDVAULT_PAGE": job.page} if job.page else {})},
+        env={**agent.connection.environment, **variables},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -109,20 +127,21 @@ def run_agent(
         code = keeper.wait()
     for reader in readers:
         reader.join(timeout=10)
-    return cut_short or listener.ending(code)
+    return cut_short or listener.outcome(code)
 
 
 def _watch(
     keeper: "subprocess.Popen[bytes]", listener: _Listener, watchdog: Watchdog, stopping: Callable[[], bool]
-) -> Ending | None:
+) -> Outcome | None:
+    """Wait for the agent. None if it ended by itself, and else why it must be ended."""
     started = time.monotonic()
     while True:
         with suppress(subprocess.TimeoutExpired):
             keeper.wait(_POLL_SECONDS)
             return None
         if stopping():
-            return Ending("stopped")
+            return Outcome("stopped")
         if time.monotonic() - listener.heard_at > watchdog.idle_seconds:
-            return Ending("failed", f"the agent was silent for {watchdog.idle_seconds:g} s (--idle-timeout)")
+            return Outcome("failed", f"the agent was silent for {watchdog.idle_seconds:g} s (--idle-timeout)")
         if time.monotonic() - started > watchdog.step_seconds:
-            return Ending("failed", f"the step took over {watchdog.step_seconds:g} s (--step-timeout)")
+            return Outcome("failed", f"the step took over {watchdog.step_seconds:g} s (--step-timeout)")

@@ -4,22 +4,23 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.wording import count
 from sync.plan import Flags
-from vault.agent.settings import Choice, configured_choice
+from vault.agent.adapters.interface import Agent
+from vault.agent.settings import AgentSettings, configured_settings, connect_agents, describe_agents
 from vault.cli.arguments import add_json
 from vault.cli.commands import sync
 from vault.cli.output.terminal import is_fancy, print_json, printable, say, tell
 from vault.publish.remotes import choose_remote
 from vault.publish.syncing import progress_sender, sync_vault
 from vault.runs import planning
-from vault.runs.agent_pool import Limits
+from vault.runs.agent_pool import Budget
 from vault.runs.execution import execute
-from vault.runs.journal import AS_DRAFT, RESUMABLE, SURVEY, Journal, Run
-from vault.runs.run_progress import Board
+from vault.runs.journal import RESUMABLE, SURVEY, Journal, Run
+from vault.runs.reasons import WaitCause, remedy
+from vault.runs.run_progress import RunProgress
 from vault.runs.starting import Order, begin, needs_agent, plan_run
 from vault.runs.workbench import Workbench
 from vault.storage.locks import locked
@@ -31,11 +32,19 @@ def add_agent_options(parser: ArgumentParser) -> None:
     group.add_argument("--agent", metavar="NAME", help="claude (the default) or codex")
     group.add_argument("--agent-command", metavar="CMD", help="any other program; it gets the prompt on standard input")
     group.add_argument("--model", help="default: GROUNDVAULT_MODEL, or the agent's pinned one")
+    group.add_argument("--codex-profile", metavar="NAME", help="take the provider from this profile of your Codex")
     group.add_argument("--fallback-agent", metavar="NAME|CMD", help="takes over when the agent's service is down")
-    group.add_argument("--use-api-key", action="store_const", const=True, help="pay by an exported API key")
-    group.add_argument("--jobs", metavar="N", help=f"agents at a time (default: {Choice.jobs})")
-    group.add_argument("--step-timeout", metavar="SECONDS", help=f"default: {Choice.step_timeout:g}")
-    group.add_argument("--idle-timeout", metavar="SECONDS", help=f"of silence (default: {Choice.idle_timeout:g})")
+    group.add_argument(
+        "--use-api-key",
+        action="store_const",
+        const=True,
+        help="pay by an API key, a gateway's token or a cloud account",
+    )
+    group.add_argument("--jobs", metavar="N", help=f"agents at a time (default: {AgentSettings.jobs})")
+    group.add_argument("--step-timeout", metavar="SECONDS", help=f"default: {AgentSettings.step_timeout:g}")
+    group.add_argument(
+        "--idle-timeout", metavar="SECONDS", help=f"of silence (default: {AgentSettings.idle_timeout:g})"
+    )
     group.add_argument("--max-cost", type=_amount, metavar="DOLLARS", help="stop, resumably, once this is spent")
     group.add_argument("--max-steps", type=lambda text: int(_amount(text)), metavar="N", help="stop after N steps")
 
@@ -56,19 +65,20 @@ def _amount(text: str) -> float:
 
 def start(args: Namespace, location: Location, order: Order) -> Run | None:
     """None if there was nothing to do."""
-    choice = configured_choice(location).overridden(vars(args), args.directory)
+    settings = configured_settings(location).overridden(vars(args), args.directory)
     with locked(Journal(location).lock, f"a {order.kind}"):
-        bench, notes = plan_run(location, order, choice)
+        bench, notes = plan_run(location, order, settings)
         run = bench.run
+        agents = []
         if needs_agent(run):
-            choice.check()
+            agents = connect_agents(settings)
         elif not bench.drafts.changes(run.base, run.tip) or any(old.pending for old in bench.journal.runs()):
             return None
         bench.readable  # noqa: B018 - a source past the limits is refused before anything is journalled
         for note in notes:
             tell(note)
         begin(bench)
-        _execute(args, bench, choice)
+        _execute(args, bench, agents)
     return run
 
 
@@ -78,16 +88,14 @@ def resume(args: Namespace, location: Location, name: str) -> Run:
         run = journal.find(name)
         if run.state not in RESUMABLE:
             raise GroundvaultError(f"run {run.id} is {run.state}, so there is nothing to resume", "start a new run")
-        choice = Choice(**run.choice).overridden(vars(args), args.directory)
-        choice.check()
-        run.choice = asdict(choice)
-        _execute(args, Workbench(location, run), choice)
+        run.settings = run.settings.overridden(vars(args), args.directory)
+        _execute(args, Workbench(location, run), connect_agents(run.settings))
     return run
 
 
 def carry_out(args: Namespace, location: Location, order: Order) -> int:
     if args.dry_run:
-        return _show_queue(args, plan_run(location, order, Choice())[0])
+        return _show_queue(args, plan_run(location, order, AgentSettings())[0])
     if args.sync:
         choose_remote(location)  # a mistake here should cost no quota
     run = start(args, location, order)
@@ -104,8 +112,10 @@ def conclude(args: Namespace, location: Location, run: Run) -> int:
         print_json(as_json(run))
     for line in describe(run):
         (tell if args.json else say)(line)
-    blocked = run.pending and not (location.prefix or getattr(args, "draft", False) or run.waits == AS_DRAFT)
-    return max(int(run.state != "complete" or blocked), publish(location, run) if args.sync else 0)
+    blocked = run.pending and not (
+        location.prefix or getattr(args, "draft", False) or (run.waits and run.waits.cause is WaitCause.DRAFT)
+    )
+    return max(int(run.state != "complete" or bool(blocked)), publish(location, run) if args.sync else 0)
 
 
 def publish(location: Location, run: Run | None) -> int:
@@ -128,7 +138,8 @@ def as_json(run: Run) -> dict[str, object]:
         "written": run.written,
         "failed": [{"step": step, "reason": reason} for step, reason in run.failed.items()],
         "pending": run.pending,
-        "reason": run.reason or run.waits or None,
+        "reason": reason.sentence if (reason := run.halt or run.waits) else None,
+        "cause": (run.halt.trouble or run.halt.cause) if run.halt else None,
         "source_commit": run.commit,
         "cost": round(run.cost, 4),
     }
@@ -139,14 +150,16 @@ def describe(run: Run) -> Iterator[str]:
     yield (
         f"{run.kind} {run.id} is {run.state}: {done}"
         + f", ${run.cost:.2f}" * bool(run.cost)
-        + f"; {run.reason}" * bool(run.reason)
+        + (f"; {run.halt.sentence}" if run.halt else "")
     )
     yield from (f"  failed: {step}: {reason}" for step, reason in run.failed.items())
     if run.pending and run.state != "running":
-        yield "Its pages are not applied" + f", since {run.waits}" * bool(run.waits) + "."
+        yield "Its pages are not applied" + (f", since {run.waits.sentence}" if run.waits else "") + "."
         yield f"  vault runs diff {run.id}      then `accept` or `discard`"
     elif run.applied:
         yield f"Its pages are in the vault, as commit {run.applied[:7]}."
+    if run.halt and (advice := remedy(run.halt)):
+        yield f"  fix: {advice}"
     if run.state in RESUMABLE:
         yield f"  vault runs resume {run.id}    takes the steps that are left"
 
@@ -164,17 +177,17 @@ def _show_queue(args: Namespace, bench: Workbench) -> int:
     return 0
 
 
-def _execute(args: Namespace, bench: Workbench, choice: Choice) -> None:
+def _execute(args: Namespace, bench: Workbench, agents: list[Agent]) -> None:
     run = bench.run
-    tell(f"{run.kind} {run.id}: {bench.source.root} at {run.commit[:7]}, with {choice.agents()[0].name}")
+    tell(f"{run.kind} {run.id}: {bench.source.root} at {run.commit[:7]}, with {describe_agents(agents) or 'no agent'}")
     with progress_sender(bench.location) as sender:
-        board = Board(bench.run, tell, lambda board: sender.show(board.frame()))
+        board = RunProgress(bench.run, tell, lambda board: sender.show(board.frame()))
         with _panel(board):
-            execute(bench, choice, Limits(args.max_cost, args.max_steps), board)
+            execute(bench, agents, Budget(args.max_cost, args.max_steps), board)
 
 
 @contextmanager
-def _panel(board: Board) -> Iterator[None]:
+def _panel(board: RunProgress) -> Iterator[None]:
     """On a terminal, what each agent is doing stays below the lines."""
     with ExitStack() as stack:
         if is_fancy(sys.stderr):

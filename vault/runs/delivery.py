@@ -72,7 +72,7 @@ def deliver(location: Location, run: Run, *, keep_mine: bool = False) -> Deliver
             run.applied = _commit(location, run, taken) or run.applied
     if not location.prefix:
         record_grounded(location, run.commit)
-    run.base, run.waits = run.tip, ""
+    run.base, run.waits = run.tip, None
     Journal(location).save(run)
     return Delivered(taken, skipped)
 

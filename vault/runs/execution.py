@@ -1,38 +1,43 @@
 """A run from its next step to its end: survey, pages, docs, and the delivery."""
 
-import shutil
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 from linkgraph.conventions import DOCS as DOCS_FOLDER
 from linkgraph.conventions import INDEX, is_topic
 from linkgraph.errors import Refusal
-from vault.agent.settings import Choice
+from vault.agent.adapters.interface import Agent
+from vault.agent.credentials import without_secrets
 from vault.freshness.judge import linked_pages
 from vault.freshness.page_digest import substance
 from vault.runs import planning, prompting
-from vault.runs.agent_pool import Crew, Limits
+from vault.runs.agent_pool import AgentPool, Budget
 from vault.runs.closing import close_draft
 from vault.runs.delivery import deliver, mass_deletion
-from vault.runs.journal import AS_DRAFT, BY_SIGNAL, DOCS, SURVEY, State, this_process
-from vault.runs.run_progress import Board
-from vault.runs.source_copy import SourceCopy
-from vault.runs.starting import needs_agent, scratch_folder
+from vault.runs.journal import DOCS, SURVEY, this_process
+from vault.runs.reasons import Halt, HaltCause, Wait, WaitCause
+from vault.runs.run_progress import RunProgress
+from vault.runs.scratch import scratch_folder
+from vault.runs.source_copy import IncompleteCopy, SourceCopy
+from vault.runs.starting import needs_agent
 from vault.runs.steps import Step, Steps
 from vault.runs.workbench import Workbench
 
 
-def execute(bench: Workbench, choice: Choice, limits: Limits, board: Board) -> None:
+def execute(bench: Workbench, agents: Sequence[Agent], budget: Budget, progress: RunProgress) -> None:
     """Take every step that is not done. The caller holds the vault's writer lock."""
     run = bench.run
-    run.state, run.reason, run.process, run.failed, run.ended = "running", "", this_process(), {}, False
+    run.state, run.halt, run.process, run.failed, run.ended = "running", None, this_process(), {}, False
     bench.journal.ask(run, None)
     bench.record({})
-    halt = _take_steps(bench, choice, limits, board) if needs_agent(run) else None
-    if halt:
-        run.state, run.reason = halt
+    if needs_agent(run):
+        with scratch_folder(run.id) as scratch:
+            run.halt = _take_steps(bench, agents, budget, progress, scratch)
+    if run.halt:
+        run.state = "paused" if run.halt.pauses else "stopped"
     else:
         run.ended, run.completed = True, not run.failed
         run.state = "complete" if run.completed else "incomplete"
@@ -42,38 +47,40 @@ def execute(bench: Workbench, choice: Choice, limits: Limits, board: Board) -> N
         _deliver_unasked(bench)
 
 
-def _take_steps(bench: Workbench, choice: Choice, limits: Limits, board: Board) -> tuple[State, str] | None:
-    run, scratch = bench.run, scratch_folder(bench.run.id).resolve()
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir(mode=0o700, parents=True)
+def _take_steps(
+    bench: Workbench, agents: Sequence[Agent], budget: Budget, progress: RunProgress, scratch: Path
+) -> Halt | None:
+    run = bench.run
     try:
         copy = SourceCopy(scratch / "source", bench.source, bench.readable)
-        bench.readable = copy.files
-        crew = Crew(choice, limits, copy, board, bench.journal)
-        steps = Steps(bench, crew, scratch)
-        with _stopping_on_signals(crew), ThreadPoolExecutor(choice.jobs) as pool:
-            try:
-                if SURVEY not in run.done:
-                    steps.take(_survey_step(bench))
-                board.phase = "pages"
-                if SURVEY in run.done or run.kind == "reground":
-                    list(pool.map(steps.take, [_page_step(bench, path) for path in run.queue if path not in run.done]))
-                # Chapters are compiled once, from all of the pages.
-                if not (crew.halt or run.failed or DOCS in run.done) and (step := _docs_step(bench)):
-                    board.phase = "docs"
-                    steps.take(step)
-            except BaseException:
-                crew.stop("it met an error")
-                raise
-        return crew.halt
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+    except IncompleteCopy as error:
+        return Halt(HaltCause.SOURCE_COPY, error.message)
+    bench.readable = copy.files
+    pool = AgentPool(agents, budget, copy, progress, bench.journal)
+    steps = Steps(bench, pool, scratch)
+    with _stopping_on_signals(pool), ThreadPoolExecutor(run.settings.jobs) as threads:
+        try:
+            if SURVEY not in run.done:
+                steps.take(_survey_step(bench))
+            progress.phase = "pages"
+            if SURVEY in run.done or run.kind == "reground":
+                list(threads.map(steps.take, [_page_step(bench, path) for path in run.queue if path not in run.done]))
+            # Chapters are compiled once, from all of the pages.
+            if not (pool.halt or run.failed or DOCS in run.done) and (step := _docs_step(bench)):
+                progress.phase = "docs"
+                steps.take(step)
+        except BaseException:
+            pool.stop(Halt(HaltCause.ERROR, "it met an error"))
+            raise
+    return pool.halt
 
 
 @contextmanager
-def _stopping_on_signals(crew: Crew) -> Iterator[None]:
+def _stopping_on_signals(pool: AgentPool) -> Iterator[None]:
     numbers = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(number, lambda *_: crew.stop(BY_SIGNAL)) for number in numbers]
+    before = [
+        signal.signal(number, lambda *_: pool.stop(Halt(HaltCause.SIGNAL, "it was interrupted"))) for number in numbers
+    ]
     try:
         yield
     finally:
@@ -98,7 +105,7 @@ def _survey_step(bench: Workbench) -> Step:
     def finished(said: str) -> None:
         wanted = filter(bench.is_ours, planning.wanted_pages(bench.look()[1]))
         run.queue += [path for path in wanted if path not in asked_before and path not in run.queue]
-        run.summary = said if run.kind == "reground" else ""
+        run.summary = without_secrets(said) if run.kind == "reground" else ""
 
     name, values = ("survey", prompting.survey_values) if run.kind == "sweep" else ("change", prompting.change_values)
     return Step(SURVEY, "survey", name, lambda: values(bench), INDEX.__eq__, lacking, finished=finished)
@@ -153,15 +160,15 @@ def _was_reworded(bench: Workbench, digest: str, page: str) -> bool:
 def _deliver_unasked(bench: Workbench) -> None:
     run = bench.run
     if bench.location.prefix:
-        run.waits = "the wiki is inside its code repository"
+        run.waits = Wait(WaitCause.INSIDE_CODE, "the wiki is inside its code repository")
     elif run.review:
-        run.waits = AS_DRAFT
+        run.waits = Wait(WaitCause.DRAFT, "it is a draft")
+    elif deletion := mass_deletion(bench.drafts, run):
+        run.waits = Wait(WaitCause.REFUSED, deletion)
     else:
         try:
-            run.waits = mass_deletion(bench.drafts, run) or ""
-            if not run.waits:
-                deliver(bench.location, run)
+            deliver(bench.location, run)
         except Refusal as refusal:
-            run.waits = refusal.message
+            run.waits = Wait(WaitCause.REFUSED, refusal.message)
     run.review = run.review or run.pending
     bench.record()

@@ -2,25 +2,27 @@
 
 import json
 import os
+import sys
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
+import msgspec
 import psutil
 
 from linkgraph.errors import GroundvaultError
+from vault.agent.settings import AgentSettings
+from vault.runs.journal_formats import from_format_1
+from vault.runs.reasons import Halt, Wait
 from vault.storage.files import write_atomically
 from vault.workspace.location import Location
 
-FORMAT = 1
+FORMAT = 2
 Kind = Literal["sweep", "reground"]
 State = Literal["running", "interrupted", "paused", "stopped", "incomplete", "complete", "superseded", "discarded"]
 Request = Literal["pause", "stop"]
 RESUMABLE: tuple[State, ...] = ("interrupted", "paused", "stopped", "incomplete")
-
-# Reasons that are acted on as well as shown. Journals store them, so their words are part of the format.
-BY_SIGNAL, OUTAGE, AS_DRAFT = "it was interrupted", "is not available", "it is a draft"
 
 SURVEY, DOCS = "(survey)", "(docs)"  # the other steps go by their pages' paths
 
@@ -40,7 +42,7 @@ class Run:
     since: str | None = None  # where a reground's range starts
     title: str = ""
     review: bool = False  # the result waits for `accept`, however clean it is
-    choice: dict[str, Any] = field(default_factory=dict)
+    settings: AgentSettings = field(default_factory=AgentSettings)
     queue: list[str] = field(default_factory=list)
     obsolete: list[str] = field(default_factory=list)  # pages to delete if the run completes
     done: list[str] = field(default_factory=list)
@@ -51,8 +53,8 @@ class Run:
     state: State = "running"
     ended: bool = False  # every step was tried
     completed: bool = False  # and none failed; unlike `state`, this outlasts being superseded
-    reason: str = ""  # for its state
-    waits: str = ""  # why its result was not applied
+    halt: Halt | None = None
+    waits: Wait | None = None
     applied: str | None = None  # the commit on the vault's branch
     started: float = field(default_factory=time.time)
     process: tuple[int, float] = (0, 0.0)
@@ -78,7 +80,7 @@ class Journal:
         self.lock = self.folder / "writer.lock"
 
     def save(self, run: Run) -> None:
-        write_atomically(self._file(run), json.dumps({"format": FORMAT, **asdict(run)}, indent=1).encode())
+        write_atomically(self._file(run), json.dumps({"format": FORMAT, **asdict(run)}, indent=1).encode(), mode=0o600)
 
     def runs(self) -> list[Run]:
         """Oldest first."""
@@ -97,8 +99,10 @@ class Journal:
         write_atomically(file, request.encode(), durable=False) if request else file.unlink(missing_ok=True)
 
     def asked(self, run: Run) -> str:
-        file = self._file(run).with_suffix(".request")
-        return file.read_text() if file.exists() else ""
+        try:
+            return self._file(run).with_suffix(".request").read_text()
+        except FileNotFoundError:
+            return ""
 
     def forget(self, run: Run) -> None:
         self.ask(run, None)
@@ -117,8 +121,12 @@ def this_process() -> tuple[int, float]:
 
 
 def _birth(process: psutil.Process) -> float:
-    """In seconds since boot, which setting the clock does not change."""
-    return round(process.create_time() - psutil.boot_time(), 2)
+    """When the process began, in a form that setting the clock does not change.
+
+    Linux counts from the boot. Other systems record the moment itself, and it is their time of boot that wavers.
+    """
+    since = psutil.boot_time() if sys.platform == "linux" else 0
+    return round(process.create_time() - since, 2)
 
 
 def _is_alive(pid: int, birth: float) -> bool:
@@ -133,9 +141,9 @@ def _is_alive(pid: int, birth: float) -> bool:
 def _read(file: Path) -> Run:
     try:
         fields = json.loads(file.read_bytes())
-        if fields.pop("format") > FORMAT:
+        if fields["format"] > FORMAT:
             raise GroundvaultError(f"a newer groundvault wrote {file}", "upgrade groundvault")
-        run = Run(**fields)
+        run = msgspec.convert(from_format_1(fields) if fields["format"] == 1 else fields, Run)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise GroundvaultError(
             f"{file} is damaged", f"delete it; its pages are in refs/vault/runs/{file.stem}"

@@ -10,10 +10,10 @@ from vault.agent.adapters.interface import Event
 from vault.runs.journal import Run
 
 
-class Board:
+class RunProgress:
     """`say` gets each line worth keeping, and `changed` is called after every change. Threads may share it."""
 
-    def __init__(self, run: Run, say: Callable[[str], None], changed: Callable[["Board"], None]) -> None:
+    def __init__(self, run: Run, say: Callable[[str], None], changed: Callable[["RunProgress"], None]) -> None:
         self.run = run
         self.phase = "survey"
         self.agents: dict[str, str] = {}  # by step, what its agent is doing

@@ -1,10 +1,15 @@
 """The copy of a source commit that an agent reads."""
 
+import fnmatch
 import os
+import posixpath
+import re
+import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.hazards import find_secrets
@@ -17,30 +22,43 @@ MAX_FILES = 50_000
 MAX_BYTES = 500_000_000
 MAX_FILE_BYTES = 5_000_000  # a larger file is data, and is left out
 
-_SECRETS = """.env .env.* *.env .envrc .dev.vars !.env.example !.env.sample !.env.template *.pem *.key *.p12 *.pfx *.jks
-*.keystore *.kdbx *.gpg id_rsa* id_dsa* id_ecdsa* id_ed25519* .ssh/ .aws/ .gnupg/ .kube/ .docker/config.json .npmrc
-.pypirc .netrc .pgpass .htpasswd .git-credentials *.tfvars *.tfstate* credentials.json credentials.y*ml credentials.toml
-secret.json secret.y*ml secrets.json secrets.y*ml secrets.toml service-account*.json"""
-_DEPENDENCIES = "node_modules/ bower_components/ vendor/ third_party/ .venv/ venv/ site-packages/ .yarn/ Pods/"
+# Names of files or folders, at any depth and in any letter case. No setting brings these back.
+_SECRETS = """.env .env.* *.env .envrc .dev.vars *.pem *.key *.p12 *.pfx *.jks *.keystore *.kdbx *.gpg id_rsa* id_dsa*
+id_ecdsa* id_ed25519* .ssh .aws .gnupg .kube .npmrc .pypirc .netrc .pgpass .htpasswd .git-credentials *.tfvars
+*.tfstate* credentials.json credentials.y*ml credentials.toml secret.json secret.y*ml secrets.json secrets.y*ml
+secrets.toml service-account*.json"""
 _AGENT_SETTINGS = """.git .claude .claude.json .codex .agents .cursor .gemini .windsurf .mcp.json .cursorrules CLAUDE.md
-CLAUDE.local.md AGENTS.md AGENTS.override.md GEMINI.md .github/copilot-instructions.md .husky/ .githooks/"""
+CLAUDE.local.md AGENTS.md AGENTS.override.md GEMINI.md copilot-instructions.md .husky .githooks"""
+# One expression for all of them: a large source has too many files to try each pattern in turn.
+_UNSAFE_NAME = re.compile("|".join(map(fnmatch.translate, f".. {_SECRETS} {_AGENT_SETTINGS}".split())), re.IGNORECASE)
+_SAMPLES = (".env.example", ".env.sample", ".env.template")
+_DEPENDENCIES = "node_modules/ bower_components/ vendor/ third_party/ .venv/ venv/ site-packages/ .yarn/ Pods/"
 
 
 def readable_files(repository: Repository, commit: str, vault: str, excluded: Iterable[str]) -> dict[str, Entry]:
-    """`vault` is the wiki's folder, if it is in this repository. Raises past the limits."""
-    unsafe = gitignore_matcher(f"{_SECRETS} {_AGENT_SETTINGS}".split())
-    unwanted = gitignore_matcher([*_DEPENDENCIES.split(), *excluded])  # so that `!vendor/` brings that back
+    """The files of the commit that an agent may read. Raises past the limits.
+
+    `vault` is the wiki's folder, if it is in this repository.
+    """
+    is_unwanted = gitignore_matcher([*_DEPENDENCIES.split(), *excluded])  # in this order, `!vendor/` brings that back
     files = {
         path: entry
         for path, entry in tree_entries(repository, commit).items()
         if entry.mode != SUBMODULE_MODE and not (vault and path.startswith(vault))
-        if ".." not in path.split("/") and not unsafe(path) and not unwanted(path)
+        if not _is_unsafe(path) and not is_unwanted(path)
     }
     _check(dict.fromkeys(files, 1), MAX_FILES, "files")
     sizes = ObjectReader(repository).sizes(entry.id for entry in files.values())
     files = {path: entry for path, entry in files.items() if sizes[entry.id] <= MAX_FILE_BYTES}
     _check({path: sizes[entry.id] for path, entry in files.items()}, MAX_BYTES, "bytes")
     return files
+
+
+def _is_unsafe(path: str) -> bool:
+    """Whether the file may hold a secret, or would give the agent instructions or settings."""
+    if f"/{path.lower()}".endswith("/.docker/config.json"):
+        return True
+    return any(_UNSAFE_NAME.match(name) and name.lower() not in _SAMPLES for name in path.split("/"))
 
 
 def _check(weights: Mapping[str, int], limit: int, unit: str) -> None:
@@ -56,61 +74,105 @@ def _check(weights: Mapping[str, int], limit: int, unit: str) -> None:
     )
 
 
+class IncompleteCopy(GroundvaultError):
+    """A file of the copy could not be written. An agent would take what it finds there for the truth."""
+
+
+class _Signature(NamedTuple):
+    """What changes when a file is written. On Windows `st_ctime` is the time of creation, so it is not enough."""
+
+    changed: int
+    modified: int
+    size: int
+
+
 class SourceCopy:
+    """Writes the files of a commit into a folder, read-only, and keeps them as they were. Raises `IncompleteCopy`.
+
+    `files` ends up without those that hold a private key, and without links that lead out of the folder.
+    """
+
     def __init__(self, folder: Path, repository: Repository, files: Mapping[str, Entry]) -> None:
         self.folder = folder
         self.files = dict(files)
         self._blobs = ObjectReader(repository)
-        self._written: dict[str, tuple[int, ...]] = {}
-        folder.mkdir(parents=True)
+        self._written: dict[str, _Signature] = {}
         self._write(list(files))
 
     def mend(self) -> list[str]:
         """Undo whatever was done to the copy, and say to which paths."""
-        found = self._look()
-        changed = sorted(
-            path for path in found.keys() | self._written.keys() if found.get(path) != self._written.get(path)
-        )
+        found = dict(_signatures(self.folder))
+        paths = found.keys() | self._written.keys()
+        changed = sorted(path for path in paths if found.get(path) != self._written.get(path))
         for path in changed:
-            with suppress(OSError):
-                (self.folder / path).unlink()
+            if path in found:
+                with _writing(path):
+                    _remove_file(self.folder / path)
         if changed:
             self._write([path for path in changed if path in self.files])
         return changed
 
     def _write(self, paths: list[str]) -> None:
         links = [path for path in paths if self.files[path].mode == SYMLINK_MODE]
-        for path in [*sorted(set(paths).difference(links)), *links]:  # last, so that nothing is written through one
-            data, file = self._blobs.read(self.files[path].id), self.folder / path
-            if b"PRIVATE KEY" in data and any(find_secrets(data.decode(errors="replace"))):
-                del self.files[path]
-                continue
-            with suppress(OSError, ValueError):  # a name that this file system cannot hold
-                if self._is_inside(file.parent):
-                    file.parent.mkdir(parents=True, exist_ok=True)
-                    self._create(file, data, path in links)
-        for path in [path for path in links if not self._is_inside(self.folder / path)]:
-            (self.folder / path).unlink(missing_ok=True)
-            self.files.pop(path, None)
-        self._written = self._look()
+        for parent in sorted({"", *map(posixpath.dirname, paths)}):
+            with _writing(parent or "."):
+                (self.folder / parent).mkdir(parents=True, exist_ok=True)
+        for path in sorted(set(paths).difference(links)):
+            self._write_file(path)
+        self._write_links(links)  # last, so that nothing is written through one
+        self._written = dict(_signatures(self.folder))
 
-    @staticmethod
-    def _create(file: Path, data: bytes, is_link: bool) -> None:
-        if is_link:
-            file.symlink_to(os.fsdecode(data))
+    def _write_file(self, path: str) -> None:
+        content = self._blobs.read(self.files[path].id)
+        if b"PRIVATE KEY" in content and any(find_secrets(content.decode(errors="replace"))):
+            del self.files[path]
             return
-        with file.open("xb") as stream:
-            stream.write(data)
-        file.chmod(0o444)
+        with _writing(path), open(os.path.join(self.folder, path), "xb", opener=_create_read_only) as file:
+            file.write(content)
 
-    def _is_inside(self, file: Path) -> bool:
-        return Path(os.path.realpath(file)).is_relative_to(self.folder.resolve())
+    def _write_links(self, links: list[str]) -> None:
+        if sys.platform != "win32":  # where a link takes a privilege, and git does without too
+            for path in links:
+                with _writing(path):
+                    (self.folder / path).symlink_to(os.fsdecode(self._blobs.read(self.files[path].id)))
+        for path in [path for path in links if not self._is_link_inside(self.folder / path)]:
+            (self.folder / path).unlink(missing_ok=True)
+            del self.files[path]
 
-    def _look(self) -> dict[str, tuple[int, ...]]:
-        found: dict[str, tuple[int, ...]] = {}
-        for parent, folders, names in os.walk(self.folder):
-            for name in [*names, *(name for name in folders if os.path.islink(f"{parent}/{name}"))]:
-                with suppress(FileNotFoundError):
-                    status = os.lstat(f"{parent}/{name}")
-                    found[Path(parent, name).relative_to(self.folder).as_posix()] = status.st_ctime_ns, status.st_size
-        return found
+    def _is_link_inside(self, link: Path) -> bool:
+        return link.is_symlink() and Path(os.path.realpath(link)).is_relative_to(self.folder.resolve())
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise IncompleteCopy(f"{path} could not be written into the copy of the source: {cause}") from error
+
+
+def _create_read_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o444)
+
+
+def _remove_file(file: Path) -> None:
+    with suppress(FileNotFoundError):
+        if sys.platform == "win32" and not file.is_symlink():
+            file.chmod(0o600)  # or it cannot be deleted there
+        file.unlink()
+
+
+def _signatures(folder: Path) -> Iterator[tuple[str, _Signature]]:
+    """Each file and link under the folder, by its path from there."""
+    prefixes = [""]
+    while prefixes:
+        prefix = prefixes.pop()
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder / prefix) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    prefixes.append(f"{prefix}{entry.name}/")
+                    continue
+                with suppress(FileNotFoundError):  # another step's agent may be at work
+                    status = os.lstat(entry.path)
+                    yield prefix + entry.name, _Signature(status.st_ctime_ns, status.st_mtime_ns, status.st_size)

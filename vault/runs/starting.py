@@ -1,13 +1,11 @@
 """Planning a run, up to the moment when an agent is needed."""
 
-import shutil
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import dataclass
 
 from linkgraph.errors import GroundvaultError, Refusal
-from vault.agent.settings import Choice
+from vault.agent.settings import AgentSettings
 from vault.freshness.repairs import repaired
 from vault.git.file_lists import tree_entries
 from vault.git.repository import Repository
@@ -15,10 +13,11 @@ from vault.manage.index_and_log import last_logged_commit
 from vault.runs import planning
 from vault.runs.drafts import Drafts
 from vault.runs.journal import RESUMABLE, SURVEY, Journal, Kind, Run, new_id, this_process
+from vault.runs.reasons import Halt, HaltCause
+from vault.runs.scratch import remove_abandoned
 from vault.runs.workbench import Workbench
-from vault.workspace.location import Location, user_cache_dir
+from vault.workspace.location import Location
 
-KEPT_FOLDER_DAYS = 7
 KEPT_RUN_DAYS = 30
 
 
@@ -36,19 +35,12 @@ class Order:
     commit: str = "HEAD"
 
 
-def scratch_folder(run_id: str = "") -> Path:
-    """Not under the git directory, where Claude Code refuses to write."""
-    return user_cache_dir() / "runs" / run_id
-
-
-def plan_run(location: Location, order: Order, choice: Choice) -> tuple[Workbench, list[str]]:
+def plan_run(location: Location, order: Order, settings: AgentSettings) -> tuple[Workbench, list[str]]:
     """A run that is not journalled yet, and notes for the user. It takes over any draft that is still pending."""
     drafts, earlier = Drafts(location), Journal(location).runs()
     since, commit = planning.read_range(order.source, order.range) if order.range else (None, _commit(order))
     head, base = _base(drafts, order, commit)
-    run = Run(
-        new_id(), order.kind, str(order.source.root), commit, base, base, head, since=since, choice=asdict(choice)
-    )
+    run = Run(new_id(), order.kind, str(order.source.root), commit, base, base, head, since=since, settings=settings)
     run.review, run.process = order.review, this_process()
     notes = [note for old in earlier if old.pending for note in _take_over(drafts, old, run)]
     bench = Workbench(location, run)
@@ -78,7 +70,7 @@ def begin(bench: Workbench) -> None:
     earlier = [run for run in bench.journal.runs() if run.id != bench.run.id]
     retired = [run for run in earlier if run.pending or run.state in RESUMABLE]
     for old in retired:
-        old.state, old.reason = "superseded", f"run {bench.run.id} took over"
+        old.state, old.halt = "superseded", Halt(HaltCause.SUPERSEDED, f"run {bench.run.id} took over")
         bench.journal.save(old)
     last_complete = [run for run in earlier if run.completed and run.state != "discarded"][-1:]
     _clear_out(bench, [run for run in earlier if run not in retired and run not in last_complete])
@@ -134,10 +126,7 @@ def _follow_moves(bench: Workbench) -> None:
 
 
 def _clear_out(bench: Workbench, expendable: list[Run]) -> None:
-    for folder in scratch_folder().glob("*"):
-        with suppress(OSError):
-            if folder.stat().st_mtime < time.time() - KEPT_FOLDER_DAYS * 86_400:
-                shutil.rmtree(folder)
+    remove_abandoned()
     for run in expendable:
         if run.started < time.time() - KEPT_RUN_DAYS * 86_400:
             bench.drafts.point(run.ref, None)

@@ -1,6 +1,5 @@
 """One step: an agent in a copy of the draft, then the review, the repairs, and the journal."""
 
-import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Collection
@@ -10,11 +9,12 @@ from pathlib import Path
 from linkgraph.conventions import LOG
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.page import decode, has_links, is_page
-from vault.agent.adapters.interface import Job, StepKind
-from vault.agent.process import Ending
-from vault.runs.agent_pool import Crew
+from vault.agent.adapters.interface import AgentTask
+from vault.agent.process import Outcome
+from vault.runs.agent_pool import AgentPool
 from vault.runs.prompting import fill, quoted
 from vault.runs.review import review
+from vault.runs.scratch import remove_folder
 from vault.runs.workbench import Workbench
 from vault.storage.files import inside, write_atomically
 from vault.workspace.folder_scan import folder_snapshot
@@ -29,7 +29,7 @@ class Step:
     """`vouched` pages are stamped even if the agent leaves them alone. `lacking` says what a result still needs."""
 
     name: str
-    kind: StepKind
+    kind: str
     prompt: str
     values: Callable[[], dict[str, str]]
     may_write: Callable[[str], bool]
@@ -42,60 +42,62 @@ class Step:
 class Steps:
     """Threads may share it. Everything but the agents themselves runs under one lock."""
 
-    def __init__(self, bench: Workbench, crew: Crew, scratch: Path) -> None:
-        self._bench, self._crew, self._scratch = bench, crew, scratch
+    def __init__(self, bench: Workbench, pool: AgentPool, scratch: Path) -> None:
+        self._bench, self._pool, self._scratch = bench, pool, scratch
         self._lock = threading.Lock()
 
     def take(self, step: Step) -> None:
         """Afterwards the step is done, or recorded as failed, or left for a resumed run."""
-        run, board, problem = self._bench.run, self._crew.board, ""
+        run, progress, problem = self._bench.run, self._pool.progress, ""
         for number in range(1, MAX_TRIES + 1):
-            if not self._crew.may_start():
+            if not self._pool.may_start():
                 return
-            board.note(f"{step.name}: started" if number == 1 else f"{step.name}: try {number}, after: {problem}")
+            progress.note(f"{step.name}: started" if number == 1 else f"{step.name}: try {number}, after: {problem}")
             folder = Path(tempfile.mkdtemp(dir=self._scratch))
             try:
-                ending, final = self._try(step, folder / "draft")
+                outcome, final = self._try(step, folder / "draft")
             finally:
-                board.agents.pop(step.name, None)
-                shutil.rmtree(folder, ignore_errors=True)
-            if ending.kind != "failed":
+                progress.agents.pop(step.name, None)
+                remove_folder(folder)
+            if outcome.kind != "failed":
                 return
-            problem = ending.text
+            problem = outcome.text
             if final:
                 break
         with self._lock:
             run.failed[step.name] = problem
             self._bench.record()
-        board.note(f"{step.name}: failed")
+        progress.note(f"{step.name}: failed")
 
-    def _try(self, step: Step, draft: Path) -> tuple[Ending, bool]:
+    def _try(self, step: Step, draft: Path) -> tuple[Outcome, bool]:
         """How it ended, and whether another try would be a waste."""
-        bench, places = self._bench, {"draft": str(draft), "source": str(self._crew.copy.folder)}
+        bench, places = self._bench, {"draft": str(draft), "source": str(self._pool.source_copy.folder)}
         with self._lock:
             before = bench.look()[0]
             _lay_out(before, draft)
             prompt = fill(bench, step.prompt, step.values() | places)
-        job = Job(step.kind, step.page, prompt, self._crew.copy.folder, draft, reads_source=step.kind != "docs")
-        first = ending = self._crew.work(step.name, job)
+        task = AgentTask(
+            step.kind, step.page, prompt, self._pool.source_copy.folder, draft, reads_source=step.kind != "docs"
+        )
+        first = outcome = self._pool.work(step.name, task)
         for repairs in range(MAX_REPAIRS + 1):
-            if ending.kind != "finished":
-                return ending, False
+            if outcome.kind != "finished":
+                return outcome, False
             with self._lock:
                 written, stray, logged = _collect(step, before, draft, bench)
                 if lack := step.lacking(written):
-                    return Ending("failed", lack), False
+                    return Outcome("failed", lack), False
                 written = {path: before.read(path) for path in step.vouched if path in before.files} | written
                 contents, problems = review(bench, written)
                 if not problems:
                     self._finish(step, contents, logged or first.text, stray)
-                    return ending, True
+                    return outcome, True
                 values = {"files": ", ".join(f"`{path}`" for path in written), "problems": quoted("\n".join(problems))}
                 prompt = fill(bench, "repair", values | places)
             if repairs < MAX_REPAIRS:
-                self._crew.board.note(f"{step.name}: repairing {problems[0].partition('. Fix: ')[0]}")
-                ending = self._crew.work(step.name, replace(job, step="repair", prompt=prompt))
-        return Ending("failed", f"after {MAX_REPAIRS} repairs, {problems[0].partition('. Fix: ')[0]}"), True
+                self._pool.progress.note(f"{step.name}: repairing {problems[0].partition('. Fix: ')[0]}")
+                outcome = self._pool.work(step.name, replace(task, step="repair", prompt=prompt))
+        return Outcome("failed", f"after {MAX_REPAIRS} repairs, {problems[0].partition('. Fix: ')[0]}"), True
 
     def _finish(self, step: Step, contents: dict[str, bytes], said: str, stray: list[str]) -> None:
         bench, run = self._bench, self._bench.run
@@ -105,7 +107,7 @@ class Steps:
         step.finished(said)
         bench.record({})
         dropped = f"; dropped its changes to {', '.join(stray[:5])}" * bool(stray)
-        self._crew.board.note(f"{step.name}: done{dropped}")
+        self._pool.progress.note(f"{step.name}: done{dropped}")
 
 
 def _lay_out(snapshot: Snapshot, draft: Path) -> None:

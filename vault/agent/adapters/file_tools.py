@@ -1,4 +1,7 @@
-"""An MCP server that lists, reads and searches files in the folders named on its command line, and nowhere else."""
+"""An MCP server that reads files in the folders named on its command line, and writes in the first of them alone.
+
+Codex has a tool of its own for writing, but offers it only to the models that it knows, and a gateway may rename them.
+"""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -15,7 +18,7 @@ _MAX_LINE = 2_000
 _SECONDS_PER_LINE = 1
 
 
-class Reader:
+class FileTools:
     """The docstrings of the public methods are what the model is told about each tool."""
 
     def __init__(self, folders: Iterable[Path]) -> None:
@@ -44,6 +47,19 @@ class Reader:
             return _bounded(matches, "narrow the pattern or the folder")
         except (regex.error, TimeoutError) as error:
             raise ToolError(f"the pattern cannot be used: {error}") from error
+
+    def write_file(self, path: str, text: str) -> str:
+        """Write the whole text of a file in the working folder, replacing what it held."""
+        draft = self._folders[0]
+        file = (draft / path).resolve()
+        if not file.is_relative_to(draft):
+            raise ToolError(f"only files in {draft} can be written")
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(text.encode(errors="replace"))
+        except OSError as error:
+            raise ToolError(f"{path} cannot be written: {error.strerror}") from error
+        return "Written."
 
     def _allowed(self, path: str) -> Path:
         file = (self._folders[0] / path).resolve()
@@ -80,8 +96,8 @@ def _bounded(lines: Iterable[str], advice: str) -> str:
 
 
 if __name__ == "__main__":
-    reader, server = Reader(map(Path, sys.argv[1:])), MCPServer("files")
-    for tool in (reader.list_files, reader.read_file, reader.search_files):
-        # Codex calls a tool without asking only if it is marked read-only.
+    tools, server = FileTools(map(Path, sys.argv[1:])), MCPServer("files")
+    for tool in (tools.list_files, tools.read_file, tools.search_files):
         server.add_tool(tool, annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
+    server.add_tool(tools.write_file, structured_output=False)
     server.run()

@@ -1,25 +1,42 @@
-"""What a run needs of an agent: a check, a command line, and the meaning of what it prints."""
+"""What a run needs of an agent: where it sends the source, a command line, and the meaning of what it prints.
+
+An adapter is a module with `connect(preferences) -> Agent`, which raises `GroundvaultError`, with the mending command
+as its hint, if the agent is missing, too old or logged out, or would not send the source where the user's own does.
+"""
 
 import json
-import shutil
-import subprocess
-import tempfile
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from linkgraph.errors import GroundvaultError
-
-StepKind = Literal["survey", "page", "docs", "repair"]
-_CHECK_SECONDS = 60
+from vault.agent.trouble import Trouble
 
 
 @dataclass(frozen=True)
-class Job:
-    """One start of an agent."""
+class Preferences:
+    """What the user has said about one agent. An empty `model` means the adapter's pinned one."""
 
-    step: StepKind
+    environment: Mapping[str, str] = field(repr=False)
+    use_api_key: bool = False
+    model: str = ""
+    profile: str = ""
+
+
+@dataclass(frozen=True)
+class Connection:
+    """How an agent reaches its model. `description` tells the user where the source goes and what pays."""
+
+    description: str
+    environment: Mapping[str, str] = field(repr=False)
+    secrets: Collection[str] = field(repr=False)  # to be hidden wherever the agent's errors quote them
+
+
+@dataclass(frozen=True)
+class AgentTask:
+    """What one start of an agent is to do, and the folders that it may use."""
+
+    step: str  # the value of GROUNDVAULT_STEP
     page: str | None
     prompt: str
     source: Path
@@ -30,54 +47,43 @@ class Job:
 
 @dataclass(frozen=True)
 class Launch:
+    """How to start the agent's program. The prompt goes to its standard input."""
+
     argv: list[str]
     cwd: Path
 
 
 @dataclass(frozen=True)
 class Event:
-    """`outage` is no fault of the step's: the service is down, or the quota or the login has run out."""
+    """Something that an agent reported. An `error` that is no fault of the step's names its `trouble`."""
 
-    kind: Literal["reading", "searching", "writing", "said", "cost", "error", "outage", "over-budget"]
+    kind: Literal["reading", "searching", "writing", "said", "cost", "error", "over-budget"]
     text: str = ""
     cost: float = 0.0
+    trouble: Trouble | None = None
 
 
 class Agent(Protocol):
+    """An agent that has been checked, and is ready to be started any number of times."""
+
     @property
     def name(self) -> str: ...
 
-    def check(self, environment: Mapping[str, str]) -> None:
-        """Raise `GroundvaultError`, with the mending command as its hint, if the agent is missing or logged out."""
+    @property
+    def connection(self) -> Connection: ...
 
-    def launch(self, job: Job) -> Launch:
-        """The prompt goes to this program's standard input."""
+    def launch(self, task: AgentTask, private: Path) -> Launch:
+        """`private` is a folder for files that hold secrets. It is removed when the agent ends, however that is."""
 
     def events(self, line: str) -> Iterator[Event]:
         """What one line of the program's standard output means."""
 
-
-def find_program(name: str, hint: str) -> str:
-    found = shutil.which(name)
-    if found is None:
-        raise GroundvaultError(f"the agent `{name}` is not installed, or not on PATH", hint)
-    return str(Path(found).absolute())
-
-
-def succeeds(argv: list[str], environment: Mapping[str, str]) -> bool:
-    """Runs in an empty folder, since an agent loads settings from the one that it starts in."""
-    with tempfile.TemporaryDirectory() as empty:
-        try:
-            done = subprocess.run(
-                argv, cwd=empty, env=environment, input=b"", capture_output=True, timeout=_CHECK_SECONDS
-            )
-        except subprocess.TimeoutExpired as error:
-            raise GroundvaultError(f"`{' '.join(argv)}` does not answer", "run it yourself to see why") from error
-    return done.returncode == 0
+    def trouble_at_exit(self, code: int, printed: bool) -> Trouble | None:
+        """What a failing exit code means, if no event explained it. `printed` is whether there was any output."""
 
 
 def json_object(line: str) -> dict[str, Any]:
-    """Empty for a line that is anything else."""
+    """The JSON object on this line, or an empty one if the line is anything else."""
     try:
         value = json.loads(line)
     except (ValueError, RecursionError):

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 from linkgraph.errors import GroundvaultError
-from vault.agent.settings import check_agent
+from vault.agent.settings import configured_settings, connect_agents, describe_agents
 from vault.cli.arguments import add_json
 from vault.cli.output.terminal import paint, print_json, printable
 from vault.git.repository import git_version
@@ -32,7 +32,7 @@ def run(args: Namespace) -> int:
         "source": _check_source,
         "hook": check_hook,
         "remote": check_remote,
-        "agent": check_agent,
+        "agent": _check_agent,
     }
     results = [_result("git", _check_git)]
     if results[0]["ok"]:
@@ -65,6 +65,10 @@ def _check_git() -> str:
 def _check_vault(location: Location) -> str:
     location.require_marker().require_repository()
     return f"{location.root}, with the {load_config(location).preset} preset"
+
+
+def _check_agent(location: Location) -> str:
+    return describe_agents(connect_agents(configured_settings(location)))
 
 
 def _check_source(location: Location) -> str:

@@ -123,7 +123,7 @@ def _accept(args: Namespace, location: Location, chosen: Run) -> list[str]:
 def _discard(args: Namespace, location: Location, chosen: Run) -> list[str]:
     if chosen.state == "complete" and not chosen.pending:
         raise Refusal(f"run {chosen.id} is already applied", "undo it with `git revert` or `git restore`")
-    chosen.state, chosen.reason = "discarded", ""
+    chosen.state, chosen.halt = "discarded", None
     Journal(location).save(chosen)
     Drafts(location).point(chosen.ref, None)
     return [f"Discarded run {chosen.id}. Until git clears it away, its draft is the commit {chosen.tip[:12]}."]

@@ -11,14 +11,15 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from linkgraph.errors import GroundvaultError
-from vault.agent.settings import configured_choice
+from vault.agent.settings import configured_settings, connect_agents
 from vault.cli import run_options
 from vault.cli.arguments import add_source, open_workspace
 from vault.cli.output.terminal import say, tell
 from vault.git.errors import GitError
 from vault.git.repository import Repository
 from vault.publish.remotes import choose_remote
-from vault.runs.journal import BY_SIGNAL, OUTAGE, Journal
+from vault.runs.journal import Journal
+from vault.runs.reasons import HaltCause
 from vault.runs.starting import Order
 from vault.workspace.location import Location, locate
 
@@ -38,7 +39,7 @@ def run(args: Namespace) -> int:
         raise GroundvaultError("--interval is a number of seconds above zero", "try --interval 60")
     location = locate(args.directory)
     watcher = _Watcher(args, location, open_workspace(args).require_source().repository)
-    configured_choice(location).overridden(vars(args), args.directory).check()
+    connect_agents(configured_settings(location).overridden(vars(args), args.directory))
     if not location.prefix:
         choose_remote(location)
     if args.once:
@@ -88,7 +89,7 @@ class _Watcher:
         if commit is None:
             raise GroundvaultError(f"{self.source.root} has no `{self.branch()}`", "name the branch with --branch")
         last = next(reversed(Journal(self._location).runs()), None)
-        outage = last and last.state == "paused" and OUTAGE in last.reason
+        outage = last and last.halt and last.halt.trouble and not last.halt.trouble.is_in_settings
         if last and (last.state == "interrupted" or outage):
             if time.monotonic() < self._retry_at:
                 return 1
@@ -105,7 +106,7 @@ class _Watcher:
                 return 0
             done = started
         self._retry_at = time.monotonic() + _OUTAGE_WAIT_SECONDS * (done.state == "paused")
-        self.interrupted = done.reason == BY_SIGNAL
+        self.interrupted = done.halt is not None and done.halt.cause is HaltCause.SIGNAL
         for line in run_options.describe(done):
             say(line)
         print(end="", flush=True)

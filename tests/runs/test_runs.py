@@ -1,7 +1,7 @@
 import pytest
 
-from tests.agent.conftest import module
-from tests.agent.test_what_must_hold import PAGES, WAIT, waiting
+from tests.runs.conftest import module
+from tests.runs.test_what_must_hold import PAGES, WAIT, waiting
 from tests.support import Folder, eventually, page
 
 SECRET = "ghp_" + "a1B2c3" * 6

@@ -1,9 +1,5 @@
 import pytest
 
-from linkgraph.errors import GroundvaultError
-from vault.git.repository import find_repository
-from vault.runs import source_copy
-
 
 @pytest.mark.parametrize(("start", "end"), [("", "\n"), ("\ufeff", "\r\n")])
 def test_index_gains_the_missing_pages_and_keeps_every_byte(folder, start, end):
@@ -45,12 +41,3 @@ def test_log_is_compacted_only_once_git_has_its_full_text(repo):
         )
         assert log.count("Earlier entries") == 1 and "- [0000000] shipped: change 0\n" in log
         assert repo.json("lint", "--strict")["findings"] == []
-
-
-def test_source_past_a_limit_names_the_largest_folders_and_the_setting(repo, monkeypatch):
-    commit = repo.commit({"src/a.py": "", **{f"data/{number}.txt": "" for number in range(5)}})
-    monkeypatch.setattr(source_copy, "MAX_FILES", 3)
-    with pytest.raises(GroundvaultError, match=r"largest folders are data/ \(5\)") as refusal:
-        source_copy.readable_files(find_repository(repo.path), commit, "", [])
-    assert "source-exclude" in refusal.value.hint
-    assert list(source_copy.readable_files(find_repository(repo.path), commit, "", ["data/"])) == ["src/a.py"]
