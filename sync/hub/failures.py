@@ -18,7 +18,9 @@ class Trouble(NamedTuple):
 FULL = Trouble("is full", "Free some space on its disk, then try again.")
 DISK_ERROR = Trouble("met a disk error", "Check that its disk is sound, has room, and is under no quota or size limit.")
 LOCKED = Trouble("is locked", "Wait for the program that is writing to it, or end that program, then try again.")
-READ_ONLY = Trouble("is read-only", "Let the hub's user write to it and, if it is a file, to its folder.")
+READ_ONLY = Trouble(
+    "is read-only", "Let the hub's user write to it. With SQLite, that includes its folder and its -wal and -shm files."
+)
 FORBIDDEN = Trouble("is closed to this user", READ_ONLY.fix)
 DAMAGED = Trouble(
     "is damaged",

@@ -263,3 +263,12 @@ def test_reply_past_the_limit_is_a_failure(plain, monkeypatch):
     monkeypatch.setattr("sync.transport.MAX_REPLY_BYTES", 10)
     plain.faults = [(200, {}, b"x" * 11)] * 5
     assert "too long" in failure_of_post(plain.url).message
+
+
+def test_requests_of_one_sync_share_a_connection(hub, monkeypatch):
+    opened, connect = [], socket.socket.connect
+    monkeypatch.setattr(socket.socket, "connect", lambda self, address: opened.append(connect(self, address)))
+    client = Client(HttpTransport(normalize(hub.url), hub.project().token, "groundvault/test"), "origin")
+    assert client.listing(client.listing().state.tag) is True
+    assert client.post(UPLOAD) == {"revision": 1}
+    assert len(opened) == 1
