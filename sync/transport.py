@@ -52,9 +52,6 @@ class HttpTransport:
             _check_forwarded(self._proxy, reply)
         return reply
 
-    def close(self) -> None:
-        self._pool.clear()
-
     def _address_of(self, route: str) -> str:
         if route.startswith(protocol.VAULT_ROUTE):
             return self._url + route.removeprefix(protocol.VAULT_ROUTE)

@@ -1,6 +1,5 @@
 """Check what clients post. Whatever passes is safe to store; anything else is a `Rejected` that names the field."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -46,7 +45,7 @@ class Upload:
     """What one request asks for. A change with no content is a deletion."""
 
     changes: dict[Key, bytes | None]
-    manifest: frozenset[str] | None
+    manifest: frozenset[Key] | None
     grounding: Grounding
     commit: Commit | None
     part: Part | None
@@ -141,15 +140,15 @@ def _convert(document: dict[str, Any], shape: type[Message]) -> Message:
 
 
 def _plain_upload(post: _PlainPost) -> Upload:
-    changes = dict(_pages(post.files)) | {_key("page", path): None for path in post.deletions}
-    manifest = frozenset(_safe("page", path) for path in post.finalize.manifest) if post.finalize else None
+    changes = _pages(post.files) | {_key("page", path): None for path in post.deletions}
+    manifest = frozenset(_key("page", path) for path in post.finalize.manifest) if post.finalize else None
     return Upload(changes, manifest, _grounding(post), None, None)
 
 
 def _batch_upload(post: _BatchPost) -> Upload:
     if post.batch.number > post.batch.of:
         raise Rejected(f"a batch of {post.batch.of} has no part {post.batch.number}")
-    changes = dict(_pages(post.files))
+    changes = _pages(post.files)
     changes |= {_key("image", image.path): image.base64 for image in post.images}
     changes |= {_key("verdict", item.path): _verdict_content(item) for item in post.verdicts}
     changes |= {_key("image" if protocol.is_image(path) else "page", path): None for path in post.deletions}
@@ -157,20 +156,21 @@ def _batch_upload(post: _BatchPost) -> Upload:
     return Upload(changes, None, _grounding(post), commit, post.batch)
 
 
-def _pages(files: list[_File]) -> Iterator[tuple[Key, bytes | None]]:
+def _pages(files: list[_File]) -> dict[Key, bytes | None]:
+    pages: dict[Key, bytes | None] = {}
     total = 0
     for file in files:
         key = _key("page", file.path)
         try:
-            content = file.content.encode()
+            content = pages[key] = file.content.encode()
         except UnicodeEncodeError:
             raise Rejected(f"{file.path} is not valid UTF-8") from None
         if problem := server_limits.size_problem(len(content)):
             raise Rejected(f"{file.path} {problem}")
         total += len(content)
-        yield key, content
     if total > protocol.MAX_CONTENT_BYTES:
         raise Rejected(f"files hold {total:,} bytes, over the limit of {protocol.MAX_CONTENT_BYTES:,} for one request")
+    return pages
 
 
 def _verdict_content(item: _Verdict) -> bytes | None:
@@ -192,17 +192,13 @@ def _check_depth(value: object, left: int) -> None:
 
 
 def _key(kind: Kind, path: str) -> Key:
-    return kind, _safe(kind, path)
-
-
-def _safe(kind: Kind, path: str) -> str:
     if kind == "image":
         problem = server_limits.name_problem(path) if protocol.is_image(path) else "is not an image"
     else:
         problem = server_limits.path_problem(path)
     if problem:
         raise Rejected(f"the path {path[:_MAX_NAME]!r} {problem}")
-    return path
+    return kind, path
 
 
 def _grounding(post: _Post) -> Grounding:

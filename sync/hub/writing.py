@@ -36,8 +36,8 @@ def accept(store: Store, project: str, upload: Upload) -> int | None:
             return _accept_part(connection, project, head, upload, upload.part)
         changes = _store_blobs(connection, project, upload)
         if upload.manifest is not None:
-            named = [*_current(connection, project), *changes]
-            changes |= {(kind, path): None for kind, path in named if kind == "page" and path not in upload.manifest}
+            unnamed = (_current(connection, project).keys() | changes.keys()) - upload.manifest
+            changes |= {(kind, path): None for kind, path in unnamed if kind == "page"}
         draft = replace(
             head, tag=secrets.token_hex(16), origin="plain", grounding=upload.grounding.over(head.grounding)
         )

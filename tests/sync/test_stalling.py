@@ -130,6 +130,14 @@ def test_client_that_reads_no_reply_is_dropped(impatient_hub, connect):
     eventually(lambda: not open_connections(impatient_hub), seconds=30)
 
 
+def test_slow_but_steady_reader_is_kept(impatient_hub, connect):
+    client = connect(impatient_hub, LARGE_REPLY * 4)
+    for _ in range(200):
+        client.recv(4_096)
+        time.sleep(0.02)
+    assert len(open_connections(impatient_hub)) == 1
+
+
 def test_client_is_kept_while_the_hub_is_the_one_that_is_slow(impatient_hub, connect):
     project, body = impatient_hub.project(), json.dumps({**PAGE, "deletions": []}).encode()
     with impatient_hub.store.engine.connect() as other_writer:

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 
 from starlette.types import ASGIApp
 
@@ -21,6 +22,10 @@ def serve(app: ASGIApp, host: str, port: int, ready: Callable[[str], None]) -> N
         raise GroundvaultError(f"cannot listen on {host}:{port}: {reason}", "choose another with --port") from error
     # A reply's head and body are two writes, and the second would otherwise wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if hasattr(socket, "TCP_NOTSENT_LOWAT"):
+        # The system would otherwise take megabytes of a reply at once, and a slow reader would look like a stalled one.
+        with suppress(OSError):
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, 16_384)
     shown_host = f"[{host}]" if ":" in host else host
     _, bound_port, *_ = listener.getsockname()
     ready(f"http://{shown_host}:{bound_port}")
