@@ -12,8 +12,8 @@ from tests.runs.conftest import Project
 from tests.support import FIXTURES, PROJECT
 from vault.freshness.page_digest import substance
 from vault.freshness.stamps import Stamp, read_stamp
-from vault.runs.journal import Journal
-from vault.runs.reasons import Halt, Wait
+from vault.runs.record.journal import Journal
+from vault.runs.record.reasons import Halt, Wait
 from vault.workspace.config import parse_config
 from vault.workspace.location import location_at
 

@@ -16,10 +16,10 @@ from vault.cli.output.terminal import is_fancy, print_json, printable, say, tell
 from vault.publish.remotes import choose_remote
 from vault.publish.syncing import progress_sender, sync_vault
 from vault.runs import planning
-from vault.runs.agent_pool import Budget
+from vault.runs.steps.agent_pool import Budget
 from vault.runs.execution import execute
-from vault.runs.journal import RESUMABLE, SURVEY, Journal, Run
-from vault.runs.reasons import WaitCause, remedy
+from vault.runs.record.journal import RESUMABLE, SURVEY, Journal, Run
+from vault.runs.record.reasons import WaitCause, remedy
 from vault.runs.run_progress import RunProgress
 from vault.runs.starting import Order, begin, needs_agent, plan_run
 from vault.runs.workbench import Workbench

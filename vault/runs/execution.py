@@ -14,11 +14,11 @@ from vault.agent.credentials import without_secrets
 from vault.freshness.judge import linked_pages
 from vault.freshness.page_digest import substance
 from vault.runs import planning, prompting
-from vault.runs.agent_pool import AgentPool, Budget
-from vault.runs.closing import close_draft
-from vault.runs.delivery import deliver, mass_deletion
-from vault.runs.journal import DOCS, SURVEY, this_process
-from vault.runs.reasons import Halt, HaltCause, Wait, WaitCause
+from vault.runs.steps.agent_pool import AgentPool, Budget
+from vault.runs.draft.closing import close_draft
+from vault.runs.draft.delivery import deliver, mass_deletion
+from vault.runs.record.journal import DOCS, SURVEY, this_process
+from vault.runs.record.reasons import Halt, HaltCause, Wait, WaitCause
 from vault.runs.run_progress import RunProgress
 from vault.runs.scratch import scratch_folder
 from vault.runs.source_copy import IncompleteCopy, SourceCopy

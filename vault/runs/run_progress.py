@@ -7,7 +7,7 @@ from typing import Any
 
 from sync.protocol import MAX_RECENT_LINES
 from vault.agent.adapters.interface import Event
-from vault.runs.journal import Run
+from vault.runs.record.journal import Run
 
 
 class RunProgress:

@@ -11,9 +11,9 @@ from vault.git.file_lists import tree_entries
 from vault.git.repository import Repository
 from vault.manage.index_and_log import last_logged_commit
 from vault.runs import planning
-from vault.runs.drafts import Drafts
-from vault.runs.journal import RESUMABLE, SURVEY, Journal, Kind, Run, new_id, this_process
-from vault.runs.reasons import Halt, HaltCause
+from vault.runs.draft.drafts import Drafts
+from vault.runs.record.journal import RESUMABLE, SURVEY, Journal, Kind, Run, new_id, this_process
+from vault.runs.record.reasons import Halt, HaltCause
 from vault.runs.scratch import remove_abandoned
 from vault.runs.workbench import Workbench
 from vault.workspace.location import Location

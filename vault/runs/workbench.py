@@ -9,8 +9,8 @@ from linkgraph.links.graph import LinkGraph
 from vault.freshness.judge import Judge
 from vault.git.file_lists import WORK_TREE, at_commit
 from vault.git.repository import Entry, find_repository
-from vault.runs.drafts import Contents, Drafts
-from vault.runs.journal import Journal, Run
+from vault.runs.draft.drafts import Contents, Drafts
+from vault.runs.record.journal import Journal, Run
 from vault.runs.source_copy import readable_files
 from vault.workspace.location import Location
 from vault.workspace.snapshot import Snapshot

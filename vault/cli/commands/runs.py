@@ -18,9 +18,9 @@ from vault.cli.arguments import add_json
 from vault.cli.output.terminal import print_json, printable_block, say, tell
 from vault.git.diffs import patch
 from vault.git.file_lists import at_commit
-from vault.runs.delivery import deliver, mass_deletion
-from vault.runs.drafts import Drafts
-from vault.runs.journal import Journal, Run
+from vault.runs.draft.delivery import deliver, mass_deletion
+from vault.runs.draft.drafts import Drafts
+from vault.runs.record.journal import Journal, Run
 from vault.storage.locks import locked
 from vault.workspace.location import Location, locate
 

@@ -18,8 +18,8 @@ from vault.cli.output.terminal import say, tell
 from vault.git.errors import GitError
 from vault.git.repository import Repository
 from vault.publish.remotes import choose_remote
-from vault.runs.journal import Journal
-from vault.runs.reasons import HaltCause
+from vault.runs.record.journal import Journal
+from vault.runs.record.reasons import HaltCause
 from vault.runs.starting import Order
 from vault.workspace.location import Location, locate
 

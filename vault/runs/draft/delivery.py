@@ -11,9 +11,9 @@ from vault.git.committing import Uncommitted, commit_changes, operation_under_wa
 from vault.git.file_lists import hash_content, tree_entries
 from vault.git.repository import FILE_MODE, SYMLINK_MODE, Entry
 from vault.publish.pending import gather
-from vault.runs.drafts import Drafts
-from vault.runs.journal import Journal, Run
-from vault.runs.unsaved_text import loses_text
+from vault.runs.draft.drafts import Drafts
+from vault.runs.record.journal import Journal, Run
+from vault.runs.draft.unsaved_text import loses_text
 from vault.workspace.location import Location
 from vault.workspace.source_link import record_grounded
 from vault.workspace.writing import Rewrite, changing_files, read_file

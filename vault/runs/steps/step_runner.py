@@ -11,9 +11,9 @@ from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.page import decode, has_links, is_page
 from vault.agent.adapters.interface import AgentTask
 from vault.agent.process import Outcome
-from vault.runs.agent_pool import AgentPool
-from vault.runs.prompting import fill, quoted
-from vault.runs.review import review
+from vault.runs.steps.agent_pool import AgentPool
+from vault.runs.steps.prompting import fill, quoted
+from vault.runs.steps.review import review
 from vault.runs.scratch import remove_folder
 from vault.runs.workbench import Workbench
 from vault.storage.files import inside, write_atomically

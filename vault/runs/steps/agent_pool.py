@@ -8,8 +8,8 @@ from linkgraph.wording import listed
 from vault.agent.adapters.interface import Agent, AgentTask, Event
 from vault.agent.process import Outcome, Watchdog, run_agent
 from vault.agent.trouble import Trouble
-from vault.runs.journal import Journal
-from vault.runs.reasons import Halt, HaltCause, agent_halt
+from vault.runs.record.journal import Journal
+from vault.runs.record.reasons import Halt, HaltCause, agent_halt
 from vault.runs.run_progress import RunProgress
 from vault.runs.source_copy import IncompleteCopy, SourceCopy
 

@@ -13,8 +13,8 @@ import psutil
 
 from linkgraph.errors import GroundvaultError
 from vault.agent.settings import AgentSettings
-from vault.runs.journal_formats import from_format_1
-from vault.runs.reasons import Halt, Wait
+from vault.runs.record.old_journals import from_format_1
+from vault.runs.record.reasons import Halt, Wait
 from vault.storage.files import write_atomically
 from vault.workspace.location import Location
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from vault.agent.trouble import Trouble, trouble_in
-from vault.runs.reasons import HaltCause, WaitCause
+from vault.runs.record.reasons import HaltCause, WaitCause
 
 # Format 1 kept only a sentence. These are the words that its sentences began with.
 _HALTS_1 = {
