@@ -99,6 +99,7 @@ def test_reasons_of_journal_1_get_their_causes_and_keep_their_words(repo, state,
     journal = Journal(location_at(repo.path))
     [run] = journal.runs()
     assert run.halt == Halt(cause, reason, trouble)
+    assert run.coverage == "vault"
     assert run.waits == Wait("draft", "it is a draft")
     journal.save(run)
     assert journal.runs() == [run]

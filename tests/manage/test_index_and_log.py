@@ -34,10 +34,9 @@ def test_log_is_compacted_only_once_git_has_its_full_text(repo):
         repo.commit()
         repo.vault("index")
         log = repo.read("log.md")
-        assert (
-            len(log) < 100_000
-            and log.startswith("# Log\n\nPreamble.\n\n## Earlier entries")
-            and log.endswith(added[-50_000:])
-        )
-        assert log.count("Earlier entries") == 1 and "- [0000000] shipped: change 0\n" in log
+        assert len(log) < 100_000
+        assert log.startswith("# Log\n\nPreamble.\n\n## Earlier entries")
+        assert log.endswith(added[-50_000:])
+        assert log.count("Earlier entries") == 1
+        assert "- [0000000] shipped: change 0\n" in log
         assert repo.json("lint", "--strict")["findings"] == []

@@ -58,9 +58,8 @@ class Project:
     def assert_true_and_whole(self):
         assert self.json("lint", "--strict")["findings"] == []
         statuses = {row["path"]: row["status"] for row in self.json("stale", "--strict")["pages"]}
-        assert (
-            all(statuses[f"modules/{name}.md"] == "fresh" for name in self.names) and "touched" not in statuses.values()
-        )
+        assert all(statuses[f"modules/{name}.md"] == "fresh" for name in self.names)
+        assert "touched" not in statuses.values()
 
 
 @pytest.fixture

@@ -41,6 +41,11 @@ if "wait" in action:
         time.sleep(0.02)
 if "exit" in action:
     sys.exit(action["exit"])
+if "refused" in action:  # as Claude Code reports it
+    status, message = action["refused"]
+    failure = {"type": "result", "is_error": True, "terminal_reason": "api_error", "api_error_status": status}
+    print(json.dumps({**failure, "result": message}))
+    sys.exit(1)
 if "cost" in action:
     print(json.dumps({"type": "result", "total_cost_usd": action["cost"], "result": ""}))
 if step == "survey":

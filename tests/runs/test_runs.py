@@ -16,18 +16,19 @@ def test_sweep_makes_a_whole_wiki_and_a_second_rewrites_nothing(project, plain):
         project.wiki.git("rev-parse", "HEAD"),
     )
     assert project.wiki.git("log", "-1", "--format=%s") == f"sweep @ {commit[:7]}"
-    assert "src/m0.py: work_m0, other" in project.calls()[0]["prompt"] and "$" not in project.calls()[1]["prompt"]
-    assert (
-        plain.pages == project.wiki.pages()
-        and plain.posts[-1]["groundedAtSha"] == commit
-        and plain.posts[-1]["finalize"]
-    )
-    assert plain.frames[-1]["done"] and plain.frames[0]["mode"] == "sweep"
+    assert "src/m0.py: work_m0, other" in project.calls()[0]["prompt"]
+    assert "$" not in project.calls()[1]["prompt"]
+    assert plain.pages == project.wiki.pages()
+    assert plain.posts[-1]["groundedAtSha"] == commit
+    assert plain.posts[-1]["finalize"]
+    assert plain.frames[-1]["done"]
+    assert plain.frames[0]["mode"] == "sweep"
     project.assert_true_and_whole()
     before = project.wiki.pages()
     project.agent()
     project.json("sweep")
-    assert project.started() == ["survey"] and project.wiki.pages() == before
+    assert project.started() == ["survey"]
+    assert project.wiki.pages() == before
 
 
 def test_reground_after_a_merge_starts_one_page_step(swept):
@@ -37,18 +38,21 @@ def test_reground_after_a_merge_starts_one_page_step(swept):
     swept.code.git("checkout", "-q", "main")
     swept.code.git("merge", "--no-ff", "feature", "-m", "Merge pull request #7 from a/feature\n\nCount [[twice]]")
     before = swept.wiki.pages()
-    assert swept.json("reground")["pages"] == [PAGES[1]] and swept.started() == ["survey", PAGES[1]]
+    assert swept.json("reground")["pages"] == [PAGES[1]]
+    assert swept.started() == ["survey", PAGES[1]]
     after = swept.wiki.pages()
     assert [path for path in sorted(after) if after[path] != before[path]] == ["log.md", PAGES[1]]
-    assert (
-        "`work_m1` in src/m1.py changed" in swept.calls()[1]["prompt"] and "+    return 2" in swept.calls()[1]["prompt"]
-    )
+    assert "`work_m1` in src/m1.py changed" in swept.calls()[1]["prompt"]
+    assert "+    return 2" in swept.calls()[1]["prompt"]
     entry = after["log.md"].removeprefix(before["log.md"])
     assert f"## [{swept.code.git('rev-parse', '--short=7', 'HEAD')}] shipped: Count \\[\\[twice\\]\\]" in entry
-    assert "how work counts" in entry and "src/m1.py" in entry and "[[m1]]" in entry
+    assert "how work counts" in entry
+    assert "src/m1.py" in entry
+    assert "[[m1]]" in entry
     swept.vault("stale")
     swept.agent()
-    assert swept.json("reground", "HEAD~1..HEAD", "--touched")["pages"] == [PAGES[0]] and "docs" not in swept.started()
+    assert swept.json("reground", "HEAD~1..HEAD", "--touched")["pages"] == [PAGES[0]]
+    assert "docs" not in swept.started()
 
 
 def test_reground_starts_no_agent_for_an_irrelevant_change_or_a_rename(swept):
@@ -58,7 +62,8 @@ def test_reground_starts_no_agent_for_an_irrelevant_change_or_a_rename(swept):
     swept.code.commit()
     swept.json("reground")
     swept.vault("reground", "nowhere..HEAD", expect=2)
-    assert swept.started() == [] and "  - src/größe.py\n" in swept.wiki.read(PAGES[0])
+    assert swept.started() == []
+    assert "  - src/größe.py\n" in swept.wiki.read(PAGES[0])
     swept.assert_true_and_whole()
 
 
@@ -67,7 +72,8 @@ def test_reground_writes_a_page_for_new_code_and_dependent_chapters_follow(swept
     swept.agent(do={"docs": [{"write": {"docs/00-start-here.md": "# Start here\n\nRevised: [[m0]].\n"}}]})
     swept.code.write({"src/m3.py": module("m3")})
     swept.change("m0")
-    assert swept.json("reground")["pages"] == [PAGES[0], "modules/m3.md"] and swept.started()[-1] == "docs"
+    assert swept.json("reground")["pages"] == [PAGES[0], "modules/m3.md"]
+    assert swept.started()[-1] == "docs"
     swept.assert_true_and_whole()
 
 
@@ -101,9 +107,39 @@ def test_errors_go_back_for_repair_and_a_secret_never_reaches_git(project, plain
     result = project.json("sweep", "--sync", expect=1, env=plain.env)
     assert (result["state"], result["pages"]) == ("incomplete", [PAGES[0], PAGES[2]])
     repairs = [call for call in project.calls() if call["step"] == "repair"]
-    assert len(repairs) == 3 and any("cites src/nope.py" in call["prompt"] for call in repairs)
+    assert len(repairs) == 3
+    assert any("cites src/nope.py" in call["prompt"] for call in repairs)
     assert SECRET not in project.wiki.git("cat-file", "--batch-all-objects", "--batch")
-    assert PAGES[0] in plain.pages and not any("finalize" in post for post in plain.posts)
+    assert PAGES[0] in plain.pages
+    assert not any("finalize" in post for post in plain.posts)
+
+
+def test_agent_may_not_silence_a_rule(project):
+    silenced = "---\nfiles: [src/m0.py]\nvault-ignore: [orphan]\n---\n# m0\n\n`work_m0` gives 1.\n"
+    project.agent(do={PAGES[0]: [{"write": {PAGES[0]: silenced}}]})
+    [failed] = project.json("sweep", "--jobs", "1", "--max-steps", "2", expect=1)["failed"]
+    assert "only a person may add to `vault-ignore`" in failed["reason"]
+    assert PAGES[0] not in project.wiki.pages()
+
+
+def test_reground_of_an_old_range_leaves_a_page_that_was_checked_against_later_code(swept):
+    swept.change("m0", 2)
+    assert swept.json("reground", "HEAD~1..HEAD", "--dry-run")["pages"] == [PAGES[0]]
+    swept.change("m0", 3)
+    swept.json("reground")
+    assert swept.json("reground", "HEAD~2..HEAD~1", "--dry-run")["pages"] == []
+
+
+def test_draft_waits_if_the_user_has_changed_branch_meanwhile(swept):
+    swept.change("m1")
+    swept.agent(do={PAGES[1]: WAIT})
+    run = swept.start("reground")
+    waiting(swept, 1)
+    swept.wiki.git("checkout", "-qb", "other")
+    swept.release()
+    assert run.wait() == 1
+    assert "from the branch main to other" in swept.newest()["reason"]
+    assert "gives 1" in swept.wiki.read(PAGES[1])
 
 
 def test_agent_sees_only_the_commit_less_secrets_and_its_stray_writes_are_dropped(project):
@@ -118,7 +154,8 @@ def test_agent_sees_only_the_commit_less_secrets_and_its_stray_writes_are_droppe
     for call in project.calls():
         assert call["seen"] == ["src/m0.py", "src/m1.py", "src/m2.py", "stays"]
         assert not {"ANTHROPIC_API_KEY", "GROUNDVAULT_TOKEN"} & set(call["variables"])
-    assert "gives 1" in project.wiki.read(PAGES[1]) and not (project.wiki.path / "tool.sh").exists()
+    assert "gives 1" in project.wiki.read(PAGES[1])
+    assert not (project.wiki.path / "tool.sh").exists()
 
 
 def test_only_a_complete_sweep_deletes_and_a_mass_deletion_waits(make):
@@ -128,10 +165,13 @@ def test_only_a_complete_sweep_deletes_and_a_mass_deletion_waits(make):
     project.change("m1")
     project.names = project.names[:2]
     project.agent(do={PAGES[1]: [{"exit": 1}] * 3 + [{}]})
-    assert project.json("sweep", expect=1)["state"] == "incomplete" and PAGES[2] in project.wiki.pages()
-    assert "deletes 3 of" in project.json("runs", "resume", expect=1)["reason"] and PAGES[2] in project.wiki.pages()
+    assert project.json("sweep", expect=1)["state"] == "incomplete"
+    assert PAGES[2] in project.wiki.pages()
+    assert "deletes 3 of" in project.json("runs", "resume", expect=1)["reason"]
+    assert PAGES[2] in project.wiki.pages()
     project.vault("runs", "accept")
-    assert PAGES[2] not in project.wiki.pages() and "m2" not in project.wiki.read("index.md")
+    assert PAGES[2] not in project.wiki.pages()
+    assert "m2" not in project.wiki.read("index.md")
 
 
 def test_draft_can_be_read_and_discarded(project):
@@ -142,7 +182,8 @@ def test_draft_can_be_read_and_discarded(project):
     assert PAGES[0] in project.vault("runs", "show", result["run"][-4:]).stdout
     project.vault("runs", "discard", result["run"])
     project.vault("runs", "accept", expect=1)
-    assert project.wiki.pages() == before and project.newest()["state"] == "discarded"
+    assert project.wiki.pages() == before
+    assert project.newest()["state"] == "discarded"
 
 
 def test_watch_extends_one_pending_draft_in_a_code_repository_and_never_pays_twice(make, tmp_path):
@@ -160,10 +201,8 @@ def test_watch_extends_one_pending_draft_in_a_code_repository_and_never_pays_twi
         eventually(lambda: [row["state"] for row in project.json("runs")["runs"]][:: number - 1] == ["complete"] * 2)  # noqa: B023
     watch.terminate()
     watch.wait()
-    assert (
-        project.started() == ["survey", PAGES[1], "survey", PAGES[2]]
-        and project.code.git("status", "--porcelain") == ""
-    )
+    assert project.started() == ["survey", PAGES[1], "survey", PAGES[2]]
+    assert project.code.git("status", "--porcelain") == ""
     assert [row["pending"] for row in project.json("runs")["runs"]] == [True, False, False]
     project.code.git("merge", "-q", "origin/main")
     project.vault("runs", "accept")
@@ -185,5 +224,7 @@ def test_own_prompt_takes_the_place_of_ours(project):
 def test_terminal_gets_a_live_panel_and_then_a_progress_bar(project, plain):
     project.wiki.write({f"notes/{number}.md": "# Note\n" for number in range(40)})
     env = {**project.env, **plain.env, "TERM": "xterm", "NO_COLOR": ""}
-    assert "survey, 0 of 0 pages" in (shown := project.wiki.on_terminal("sweep", env=env)) and "\x1b[?25l" in shown
-    assert "Publishing" in project.wiki.on_terminal("sync", env=env) and plain.pages == project.wiki.pages()
+    assert "survey, 0 of 0 pages" in (shown := project.wiki.on_terminal("sweep", env=env))
+    assert "\x1b[?25l" in shown
+    assert "Publishing" in project.wiki.on_terminal("sync", env=env)
+    assert plain.pages == project.wiki.pages()

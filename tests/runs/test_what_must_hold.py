@@ -1,4 +1,4 @@
-"""Each row of the table in docs/agents.md, with real processes. Billing and the model are in test_real_agents.py."""
+"""Each row of the table in docs/agents.md, with real processes. Billing and the model are in tests/agent/."""
 
 import json
 import os
@@ -39,6 +39,7 @@ def test_kill_9_in_a_20_page_sweep_then_resume_repeats_no_finished_step(make):
     sweep.kill()
     sweep.wait()
     eventually(lambda: not living(project))  # no agent outlives the tool, nor anything that it started
+    eventually(lambda: not list(project.folder.glob("cache/**/prompt")))  # nor the folder that may hold its key
     assert project.newest()["state"] == "interrupted"
     [journal] = project.wiki.path.glob(".git/groundvault/*/runs/*.json")
     recorded = json.loads(journal.read_text())
@@ -56,7 +57,8 @@ def test_watchdog_ends_an_agent_that_hangs_with_its_processes(swept, option, wor
     swept.change("m0")
     swept.agent(do={PAGES[0]: [{"wait": "never"}, {}]})
     assert word in swept.vault("reground", option, "3").stderr
-    assert not living(swept) and swept.started().count(PAGES[0]) == 2
+    assert not living(swept)
+    assert swept.started().count(PAGES[0]) == 2
 
 
 @pytest.mark.parametrize(
@@ -69,8 +71,10 @@ def test_pause_lets_steps_end_and_stop_ends_them_and_a_second_sweep_is_not_stack
     assert f"process {sweep.pid}" in project.vault("sweep", expect=1).stderr
     project.vault("runs", request_, project.newest()["id"])
     project.release()
-    assert sweep.wait() == 1 and not living(project)
-    assert project.newest()["state"] == state and [path for path in PAGES if path in project.wiki.pages()] == kept
+    assert sweep.wait() == 1
+    assert not living(project)
+    assert project.newest()["state"] == state
+    assert [path for path in PAGES if path in project.wiki.pages()] == kept
     project.vault("runs", "resume")
     assert project.started().count(PAGES[0]) == 1
     project.assert_true_and_whole()
@@ -85,7 +89,8 @@ def test_step_that_keeps_failing_gets_three_tries_and_no_more_until_asked(swept)
     swept.vault("watch", "--once", env=env)
     swept.change("m1")
     swept.vault("watch", "--once", env=env)
-    assert swept.started().count(PAGES[0]) == 3 and swept.started().count(PAGES[1]) == 1
+    assert swept.started().count(PAGES[0]) == 3
+    assert swept.started().count(PAGES[1]) == 1
     swept.vault("reground", "HEAD~2..HEAD")
     swept.assert_true_and_whole()
 
@@ -93,15 +98,40 @@ def test_step_that_keeps_failing_gets_three_tries_and_no_more_until_asked(swept)
 def test_service_that_is_down_passes_to_the_fallback_agent_or_pauses_the_run(project):
     project.agent(do={"survey": [{"exit": 75}]})
     paused = project.json("sweep", expect=1)
-    assert paused["state"] == "paused" and "is not available" in paused["reason"]
+    assert paused["state"] == "paused"
+    assert "is not available" in paused["reason"]
     assert project.json("runs", "resume", "--fallback-agent", project.agent("spare"))["state"] == "complete"
-    assert project.started() == ["survey"] * 2 and len(project.started("spare")) == 5
+    assert project.started() == ["survey"] * 2
+    assert len(project.started("spare")) == 5
+
+
+def test_watch_does_not_count_a_change_as_covered_while_the_account_is_empty(swept):
+    swept.change("m0")
+    swept.agent(do={PAGES[0]: [{"refused": [400, "Credit balance is too low"]}, {}]})
+    env = {"XDG_DATA_HOME": str(swept.folder / "data")}
+    assert "is out of credit" in swept.vault("watch", "--once", expect=1, env=env).stdout
+    assert swept.started() == ["survey", PAGES[0]]
+    swept.vault("watch", "--once", env=env)
+    assert "gives 2" in swept.wiki.read(PAGES[0])
+
+
+def test_wrong_model_starts_no_fallback_and_is_not_retried_until_the_settings_change(swept):
+    swept.change("m0")
+    swept.agent(do={"survey": [{"refused": [404, "There's an issue with the selected model"]}, {}]})
+    env = {"XDG_DATA_HOME": str(swept.folder / "data"), "GROUNDVAULT_FALLBACK_AGENT": swept.agent("spare")}
+    swept.vault("watch", "--once", "--model", "typo", expect=1, env=env)
+    assert "cannot use that model" in swept.vault("watch", "--once", "--model", "typo", expect=2, env=env).stderr
+    assert swept.started() == ["survey"]
+    assert swept.started("spare") == []
+    swept.vault("watch", "--once", env=env)
+    assert "gives 2" in swept.wiki.read(PAGES[0])
 
 
 def test_limits_stop_the_run_resumably_and_a_dry_run_starts_no_agent(project):
     project.agent(do={page: [{"cost": 0.6}] for page in PAGES})
     assert project.json("sweep", "--max-steps", "1", expect=1)["state"] == "stopped"
-    assert project.json("sweep", "--dry-run")["pages"] == PAGES and project.started() == ["survey"]
+    assert project.json("sweep", "--dry-run")["pages"] == PAGES
+    assert project.started() == ["survey"]
     stopped = project.json("runs", "resume", "--max-cost", "1", "--jobs", "1", expect=1)
     assert (stopped["state"], stopped["pages"], stopped["cost"]) == ("stopped", PAGES[:2], 1.2)
     assert project.json("runs", "resume")["state"] == "complete"
@@ -124,6 +154,9 @@ def test_old_snapshots_and_drafts_are_removed_but_one_that_awaits_review_is_kept
     swept.json("reground")
     assert not list(leftover.parent.iterdir())
     refs = swept.wiki.git("for-each-ref", "refs/vault/runs")
-    assert first not in refs and second not in refs and waits in refs and "gives 1" in swept.wiki.read(PAGES[1])
+    assert first not in refs
+    assert second not in refs
+    assert waits in refs
+    assert "gives 1" in swept.wiki.read(PAGES[1])
     swept.vault("runs", "accept")
     swept.assert_true_and_whole()

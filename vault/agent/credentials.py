@@ -55,6 +55,6 @@ def without_secrets(text: str, known: Iterable[str] = ()) -> str:
     for secret in known:
         text = text.replace(secret, _HIDDEN)
     for offset, _ in sorted(find_secrets(text), reverse=True):
-        text = text[:offset] + re.sub(r"\S+", _HIDDEN, text[offset:], count=1)
+        text = text[:offset] + re.sub(r"(?s)-----BEGIN.*|\S+", _HIDDEN, text[offset:], count=1)
     text = _QUERY_PARAMETER.sub(lambda match: _HIDDEN if names_a_secret(match["name"]) else match[0], text)
     return _USER_IN_ADDRESS.sub(_HIDDEN, text)

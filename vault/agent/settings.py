@@ -38,16 +38,17 @@ class AgentSettings:
     step_timeout: float = 2700.0
     idle_timeout: float = 600.0
 
-    def overridden(self, given: Mapping[str, Any], folder: Path) -> "AgentSettings":
-        """With the values in `given` that are not None. Naming an agent sets aside a command named further down."""
-        changes: dict[str, Any] = {
-            field.name: _parsed(field.name, str(given[field.name]).strip(), field.default, folder)
-            for field in fields(self)
-            if given.get(field.name) is not None
-        }
-        if "agent" in changes:
-            changes.setdefault("agent_command", "")
-        return replace(self, **changes)
+
+def setting_changes(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """The settings among `given` that are not None, checked and parsed. A script's path is taken from `folder`."""
+    changes = {
+        field.name: _parsed(field.name, str(given[field.name]).strip(), field.default, folder)
+        for field in fields(AgentSettings)
+        if given.get(field.name) is not None
+    }
+    if "agent" in changes:
+        changes.setdefault("agent_command", "")  # naming an agent sets aside a command that a weaker source names
+    return changes
 
 
 def configured_settings(location: Location) -> AgentSettings:
@@ -56,7 +57,7 @@ def configured_settings(location: Location) -> AgentSettings:
     repository = location.require_repository()
     in_git = {name: repository.setting("groundvault." + name.replace("_", "")) or None for name in names}
     in_environment = {name: os.environ.get("GROUNDVAULT_" + name.upper()) or None for name in names}
-    return AgentSettings().overridden(in_git, repository.root).overridden(in_environment, Path.cwd())
+    return AgentSettings(**setting_changes(in_git, repository.root) | setting_changes(in_environment, Path.cwd()))
 
 
 def connect_agents(settings: AgentSettings) -> list[Agent]:

@@ -1,1 +1,4 @@
-"""Runs: the user's own coding agent writes the prose, and this room supplies structure, limits and checks."""
+"""Runs: having an agent write pages, step by step, into a draft that is then delivered to the vault.
+
+`lifecycle`, `control` and `watch` are the ways in. They act on what `decisions` decides from the journal's values.
+"""

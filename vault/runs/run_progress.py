@@ -7,49 +7,61 @@ from typing import Any
 
 from sync.protocol import MAX_RECENT_LINES
 from vault.agent.adapters.interface import Event
-from vault.runs.record.journal import Run
+from vault.runs.record.run import Run
+
+Frame = dict[str, Any]  # as the `wiki-progress` route takes it
 
 
 class RunProgress:
-    """`say` gets each line worth keeping, and `changed` is called after every change. Threads may share it."""
+    """The live state of a run, which threads may share.
 
-    def __init__(self, run: Run, say: Callable[[str], None], changed: Callable[["RunProgress"], None]) -> None:
+    `say` gets each line that is worth keeping, and `send` gets a frame after every change.
+    """
+
+    def __init__(self, run: Run, say: Callable[[str], None], send: Callable[[Frame], None]) -> None:
         self.run = run
-        self.phase = "survey"
+        self.phase = "starting"
         self.agents: dict[str, str] = {}  # by step, what its agent is doing
         self._say = say
-        self._changed = changed
+        self._send = send
         self._recent: deque[str] = deque(maxlen=MAX_RECENT_LINES)
-        self._read: set[str] = set()
+        self._files_read: set[str] = set()
         self._writing = False
         self._started = time.monotonic()
 
     @property
     def headline(self) -> str:
-        run, (minutes, seconds) = self.run, divmod(round(time.monotonic() - self._started), 60)
-        pages = f"{len(run.finished_pages)} of {len(run.queue)} pages"
-        return f"{self.phase}, {pages}, {minutes}:{seconds:02}" + f", ${run.cost:.2f}" * bool(run.cost)
+        minutes, seconds = divmod(round(time.monotonic() - self._started), 60)
+        parts = [
+            self.phase,
+            f"{len(self.run.finished_pages)} of {len(self.run.queue)} pages",
+            f"{minutes}:{seconds:02}",
+        ]
+        if self.run.cost:
+            parts.append(f"${self.run.cost:.2f}")
+        return ", ".join(parts)
 
     def note(self, line: str) -> None:
         self._recent.append(line)
         self._say(f"[{self.headline}] {line}")
-        self._changed(self)
+        self._send(self._frame())
 
     def heard(self, step: str, event: Event) -> None:
-        """`event.text` is a path without the scratch folders, or a pattern."""
-        self.agents[step], self._writing = f"{event.kind} {event.text}", event.kind == "writing"
+        """An agent reads, searches or writes. `event.text` is a path without the scratch folders, or a pattern."""
+        doing = f"{event.kind} {event.text}"
+        self.agents[step] = doing
+        self._writing = event.kind == "writing"
         if event.kind == "reading":
-            self._read.add(event.text)
-        self._recent.append(self.agents[step])
-        self._changed(self)
+            self._files_read.add(event.text)
+        self._recent.append(doing)
+        self._send(self._frame())
 
-    def frame(self) -> dict[str, Any]:
-        """As the `wiki-progress` route takes it."""
-        recent = list(self._recent.copy())
+    def _frame(self) -> Frame:
+        recent = list(self._recent.copy())  # copied in one step, since another thread may add to it
         return {
-            "mode": self.run.kind,
+            "mode": "sweep" if self.run.coverage == "vault" else "reground",  # the protocol knows no other
             "phase": "writing" if self._writing or self.phase != "survey" else "reading",
-            "activity": f"{self.headline}: {recent[-1]}" if recent else self.headline,
+            "activity": f"{self.headline}: {recent[-1]}",
             "recent": recent,
-            "filesRead": len(self._read),
+            "filesRead": len(self._files_read),
         }

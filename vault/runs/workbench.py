@@ -10,7 +10,8 @@ from vault.freshness.judge import Judge
 from vault.git.file_lists import WORK_TREE, at_commit
 from vault.git.repository import Entry, find_repository
 from vault.runs.draft.drafts import Contents, Drafts
-from vault.runs.record.journal import Journal, Run
+from vault.runs.record.journal import Journal
+from vault.runs.record.run import Run
 from vault.runs.source_copy import readable_files
 from vault.workspace.location import Location
 from vault.workspace.snapshot import Snapshot
@@ -52,10 +53,7 @@ class Workbench:
     def judge(self, contents: Contents | None = None) -> Judge:
         return Judge(self.workspace(contents), self.run.since)
 
-    def record(self, contents: Contents | None = None, message: str = "") -> None:
-        """Add to the draft, then journal. The ref only keeps the commits from git's garbage collection."""
-        if contents:
-            self.run.tip = self.drafts.extend(self.run.tip, contents, message)
-        if contents is not None:
-            self.drafts.point(self.run.ref, self.run.tip)
+    def record(self) -> None:
+        """Journal the run. Its ref only keeps the draft's commits from git's garbage collection."""
+        self.drafts.point(self.run.ref, self.run.tip)
         self.journal.save(self.run)

@@ -10,8 +10,8 @@ from argparse import ArgumentParser, Namespace
 
 from vault.cli.arguments import add_source, open_workspace
 from vault.cli.run_options import add_run_options, carry_out
-from vault.runs.starting import Order
-from vault.workspace.location import locate
+from vault.runs.kinds.interface import RunRequest
+from vault.runs.kinds.reground import Reground
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,6 +23,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    location = locate(args.directory)
-    source = open_workspace(args).require_source().repository
-    return carry_out(args, location, Order("reground", source, args.range, args.title, args.touched, args.draft))
+    workspace = open_workspace(args)
+    source = workspace.require_source().repository
+    request = RunRequest(
+        Reground(), source, range=args.range, title=args.title, touched=args.touched, review=args.draft
+    )
+    return carry_out(args, workspace.location, request)

@@ -8,20 +8,17 @@ examples:
   vault runs resume --max-cost 5
 """
 
-import time
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
-from linkgraph.errors import GroundvaultError, Refusal
 from linkgraph.wording import count
-from vault.cli import run_options
 from vault.cli.arguments import add_json
+from vault.cli.output import run_formats
 from vault.cli.output.terminal import print_json, printable_block, say, tell
-from vault.git.diffs import patch
-from vault.git.file_lists import at_commit
-from vault.runs.draft.delivery import deliver, mass_deletion
-from vault.runs.draft.drafts import Drafts
-from vault.runs.record.journal import Journal, Run
-from vault.storage.locks import locked
+from vault.cli.run_options import add_agent_options, conclude, given_options
+from vault.runs import control
+from vault.runs.lifecycle import resume_run
+from vault.runs.record.journal import Journal
+from vault.runs.record.run import Run
 from vault.workspace.location import Location, locate
 
 _ACTIONS = {
@@ -33,7 +30,6 @@ _ACTIONS = {
     "stop": "end its steps now; finished pages are kept",
     "resume": "take the steps that are left, failed ones too",
 }
-_STOP_SECONDS = 30
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -45,97 +41,69 @@ def configure(parser: ArgumentParser) -> None:
         action.add_argument("--json", action="store_true", default=SUPPRESS, help="print one JSON document")
     parsers["accept"].add_argument("--keep-mine", action="store_true", help="skip the pages that conflict with yours")
     parsers["resume"].add_argument("--sync", action="store_true", help="then publish")
-    run_options.add_agent_options(parsers["resume"])
+    add_agent_options(parsers["resume"])
 
 
 def run(args: Namespace) -> int:
     location = locate(args.directory)
-    journal = Journal(location)
     if args.action is None:
-        return _list(journal.runs(), args.json)
-    if not (args.id or journal.runs()):
-        raise GroundvaultError("there are no runs", "start one with `vault sweep`")
-    chosen = journal.find(args.id) if args.id else journal.runs()[-1]
+        _list(Journal(location).runs(), args.json)
+        return 0
+    chosen = control.choose_run(location, args.id)
     if args.action == "resume":
-        return run_options.conclude(args, location, run_options.resume(args, location, chosen.id))
-    if args.action in ("accept", "discard"):
-        with locked(journal.lock, f"`vault runs {args.action}`"):
-            lines = (_accept if args.action == "accept" else _discard)(args, location, journal.find(chosen.id))
-    elif args.action in ("pause", "stop"):
-        lines = _halt(args, journal, chosen)
-    else:
-        lines = _show(chosen) if args.action == "show" else _diff(location, chosen)
+        options = given_options(args, location)
+        return conclude(args, location, resume_run(location, chosen.id, options), options)
+    actions = {"show": _show, "diff": _diff, "accept": _accept, "discard": _discard, "pause": _pause, "stop": _stop}
+    text = "\n".join(actions[args.action](args, location, chosen))
     if args.json:
-        print_json(
-            run_options.as_json(journal.find(chosen.id)) | ({"diff": "\n".join(lines)} if args.action == "diff" else {})
-        )
-    elif lines:
-        print(printable_block("\n".join(lines)))
+        document = run_formats.as_json(control.choose_run(location, chosen.id))
+        print_json(document | {"diff": text} if args.action == "diff" else document)
+    elif text:
+        print(printable_block(text))
     return 0
 
 
-def _list(runs: list[Run], as_json: bool) -> int:
+def _list(runs: list[Run], as_json: bool) -> None:
     if as_json:
-        print_json({"runs": [run_options.as_json(item) for item in reversed(runs)]})
-    elif not runs:
+        print_json({"runs": [run_formats.as_json(item) for item in reversed(runs)]})
+        return
+    if not runs:
         tell("There are no runs. Start one with `vault sweep`.")
-    for item in () if as_json else reversed(runs):
-        pages = f"{len(item.finished_pages)} of {count(len(item.queue), 'page')}"
-        waits = ", awaits review" * (item.pending and item.state != "running")
-        say(f"{item.id}  {item.kind:<8}  {item.state:<11}  @ {item.commit[:7]}  {pages}{waits}")
-    return 0
+    for item in reversed(runs):
+        say(run_formats.list_row(item))
 
 
-def _show(chosen: Run) -> list[str]:
-    states = (
-        dict.fromkeys(chosen.queue, "to do")
-        | dict.fromkeys(chosen.done, "done")
-        | dict.fromkeys(chosen.failed, "failed")
-    )
-    steps = [f"  {state:<7}{step}" for step, state in states.items()]
-    return [
-        *run_options.describe(chosen),
-        f"Source: {chosen.source} at {chosen.commit[:7]}. Draft: {chosen.ref}",
-        *steps,
-    ]
+def _show(args: Namespace, location: Location, chosen: Run) -> list[str]:
+    return [*run_formats.describe(chosen), *run_formats.describe_steps(chosen)]
 
 
-def _diff(location: Location, chosen: Run) -> list[str]:
-    if warning := mass_deletion(Drafts(location), chosen):
-        tell(f"warning: {warning}")
-    old = chosen.base if chosen.base != chosen.tip else chosen.start
-    return patch(location.require_repository(), old, at_commit(chosen.tip)).replace("\r\n", "\n").splitlines()
+def _diff(args: Namespace, location: Location, chosen: Run) -> list[str]:
+    return control.draft_diff(location, chosen, _warn).splitlines()
 
 
 def _accept(args: Namespace, location: Location, chosen: Run) -> list[str]:
-    if not chosen.pending:
-        raise Refusal(f"run {chosen.id} is {chosen.state}, and has nothing to apply", "`vault runs` shows which has")
-    if warning := mass_deletion(Drafts(location), chosen):
-        tell(f"warning: {warning}")
-    paths, skipped = deliver(location, chosen, keep_mine=args.keep_mine)
-    ending = "Commit them as you would code." if location.prefix else "They are committed."
+    applied, skipped = control.accept_run(location, chosen.id, args.keep_mine, _warn)
+    next_step = "Commit them as you would code." if location.prefix else "They are committed."
     return [
-        f"Applied the changes to {count(len(paths), 'page')}. {ending}",
+        f"Applied the changes to {count(len(applied), 'page')}. {next_step}",
         *(f"  kept your {path}" for path in skipped),
     ]
 
 
 def _discard(args: Namespace, location: Location, chosen: Run) -> list[str]:
-    if chosen.state == "complete" and not chosen.pending:
-        raise Refusal(f"run {chosen.id} is already applied", "undo it with `git revert` or `git restore`")
-    chosen.state, chosen.halt = "discarded", None
-    Journal(location).save(chosen)
-    Drafts(location).point(chosen.ref, None)
-    return [f"Discarded run {chosen.id}. Until git clears it away, its draft is the commit {chosen.tip[:12]}."]
+    discarded = control.discard_run(location, chosen.id)
+    return [f"Discarded run {discarded.id}. Until git clears it away, its draft is the commit {discarded.tip[:12]}."]
 
 
-def _halt(args: Namespace, journal: Journal, chosen: Run) -> list[str]:
-    if chosen.state != "running":
-        raise Refusal(f"run {chosen.id} is {chosen.state}, not running", "`vault runs` lists them")
-    journal.ask(chosen, args.action)
-    if args.action == "pause":
-        return [f"Run {chosen.id} will pause once its running steps end."]
-    deadline = time.monotonic() + _STOP_SECONDS
-    while journal.find(chosen.id).state == "running" and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return [f"Run {chosen.id} is {journal.find(chosen.id).state}."]
+def _pause(args: Namespace, location: Location, chosen: Run) -> list[str]:
+    control.halt_run(location, chosen, "pause")
+    return [f"Run {chosen.id} will pause once its running steps end."]
+
+
+def _stop(args: Namespace, location: Location, chosen: Run) -> list[str]:
+    stopped = control.halt_run(location, chosen, "stop")
+    return [f"Run {stopped.id} is {stopped.state}."]
+
+
+def _warn(warning: str) -> None:
+    tell(f"warning: {warning}")

@@ -11,8 +11,8 @@ from argparse import ArgumentParser, Namespace
 
 from vault.cli.arguments import add_source, open_workspace
 from vault.cli.run_options import add_run_options, carry_out
-from vault.runs.starting import Order
-from vault.workspace.location import locate
+from vault.runs.kinds.interface import RunRequest
+from vault.runs.kinds.sweep import Sweep
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,7 +21,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    location = locate(args.directory).require_marker()
-    return carry_out(
-        args, location, Order("sweep", open_workspace(args).require_source().repository, review=args.draft)
-    )
+    workspace = open_workspace(args)
+    location = workspace.location.require_marker()
+    return carry_out(args, location, RunRequest(Sweep(), workspace.require_source().repository, review=args.draft))

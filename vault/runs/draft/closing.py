@@ -7,6 +7,7 @@ from linkgraph.conventions import INDEX, LOG, LOG_COMPACT_BYTES, is_topic
 from linkgraph.errors import Refusal
 from linkgraph.hazards import find_secrets
 from linkgraph.markdown.plain_text import plain_text
+from linkgraph.wording import listed
 from vault.git.diffs import changed_files
 from vault.git.file_lists import at_commit
 from vault.manage import index_and_log
@@ -16,8 +17,11 @@ _LISTED = 40
 _MAX_SUMMARY_CHARS = 3_000
 
 
-def close_draft(bench: Workbench) -> None:
-    """A page that cannot be edited, such as a log with conflict markers, is left as it is."""
+def close_draft(bench: Workbench, log_title: str | None) -> None:
+    """Finish the draft of a run whose steps have all been tried. With no `log_title`, the log gets no entry.
+
+    A page that cannot be edited, such as a log with conflict markers, is left as it is.
+    """
     run = bench.run
     snapshot, graph = bench.look()
     deleted = [path for path in run.obsolete if path in graph.paths] if run.completed else []
@@ -31,14 +35,13 @@ def close_draft(bench: Workbench) -> None:
         contents[INDEX] = index_and_log.with_missing_pages(
             graph, snapshot.read, lambda path: bench.is_ours(path) and not private(path)
         )
-    pages = [path for path in run.written if is_topic(path)]
-    if pages or deleted or run.summary or run.kind == "reground":
+    if log_title:
         with suppress(Refusal):
-            contents[LOG] = _log(bench, snapshot.read(LOG) if LOG in graph.paths else b"# Log\n", pages, deleted)
+            contents[LOG] = _log(bench, snapshot.read(LOG) if LOG in graph.paths else b"# Log\n", log_title, deleted)
     run.tip = bench.drafts.extend(run.tip, contents, "Index and log")
 
 
-def _log(bench: Workbench, data: bytes, pages: list[str], deleted: list[str]) -> bytes:
+def _log(bench: Workbench, data: bytes, title: str, deleted: list[str]) -> bytes:
     run, graph = bench.run, bench.look()[1]
     committed = bench.drafts.snapshot(run.head) if run.head else None
     if len(data) > LOG_COMPACT_BYTES and run.head and committed and LOG in committed.files:
@@ -48,19 +51,17 @@ def _log(bench: Workbench, data: bytes, pages: list[str], deleted: list[str]) ->
     vault = bench.location.prefix
     lists = {
         "Files": [index_and_log.as_text(path) for path in files if not (vault and path.startswith(vault))],
-        "Pages": [index_and_log.link_to(graph, LOG, path) for path in pages],
+        "Pages": [index_and_log.link_to(graph, LOG, path) for path in run.written if is_topic(path)],
         "Deleted": list(map(index_and_log.as_text, deleted)),
     }
-    rows = (
-        f"- {name}: {', '.join(items[:_LISTED])}" + f" and {len(items) - _LISTED:,} more" * (len(items) > _LISTED)
-        for name, items in lists.items()
-        if items
-    )
-    title = f"shipped: {_harmless(run.title)}" if run.kind == "reground" else f"sweep: pages written: {len(pages)}"
-    summary = index_and_log.as_text(plain_text(re.sub(r"(?m)^#+ .*", "", _harmless(run.summary)))[:_MAX_SUMMARY_CHARS])
+    rows = [f"- {name}: {listed(items, _LISTED)}" for name, items in lists.items() if items]
+    if not run.completed:
+        title += " (incomplete)"
+    summary = index_and_log.as_text(plain_text(re.sub(r"(?m)^#+ .*", "", harmless(run.summary)))[:_MAX_SUMMARY_CHARS])
     paragraphs = [summary.lstrip("#~=-+* "), "\n".join(rows)]
-    return index_and_log.with_entry(data, run.commit, title + " (incomplete)" * (not run.completed), paragraphs)
+    return index_and_log.with_entry(data, run.commit, title, paragraphs)
 
 
-def _harmless(text: str) -> str:
+def harmless(text: str) -> str:
+    """The text, unless it must not be logged."""
     return "(left out, since it held what looks like a secret)" if any(find_secrets(text)) else text

@@ -12,8 +12,9 @@ from vault.git.file_lists import hash_content, tree_entries
 from vault.git.repository import FILE_MODE, SYMLINK_MODE, Entry
 from vault.publish.pending import gather
 from vault.runs.draft.drafts import Drafts
-from vault.runs.record.journal import Journal, Run
 from vault.runs.draft.unsaved_text import loses_text
+from vault.runs.record.journal import Journal
+from vault.runs.record.run import Run
 from vault.workspace.location import Location
 from vault.workspace.source_link import record_grounded
 from vault.workspace.writing import Rewrite, changing_files, read_file
@@ -123,5 +124,5 @@ def _commit(location: Location, run: Run, paths: list[str]) -> str | None:
     head = read_head(repository)
     committed = tree_entries(repository, head.id) if head else {}
     changes = gather(location, committed, Uncommitted(paths, {})).changes
-    verb = "sweep" if run.kind == "sweep" and run.state == "complete" else "update"
+    verb = "sweep" if run.finalizes else "update"
     return commit_changes(repository, head, changes, f"{verb} @ {run.commit[:7]}").id if changes else None

@@ -1,10 +1,10 @@
-"""The record of each run. It is rewritten whole and atomically, so a crash leaves it as it was after some step."""
+"""The file of each run. It is rewritten whole and atomically, so a crash leaves it as it was after some step."""
 
 import json
 import os
 import sys
-import time
-from dataclasses import asdict, dataclass, field
+from contextlib import AbstractContextManager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
 
@@ -12,108 +12,70 @@ import msgspec
 import psutil
 
 from linkgraph.errors import GroundvaultError
-from vault.agent.settings import AgentSettings
 from vault.runs.record.old_journals import from_format_1
-from vault.runs.record.reasons import Halt, Wait
+from vault.runs.record.run import Run
 from vault.storage.files import write_atomically
+from vault.storage.locks import locked
 from vault.workspace.location import Location
 
 FORMAT = 2
-Kind = Literal["sweep", "reground"]
-State = Literal["running", "interrupted", "paused", "stopped", "incomplete", "complete", "superseded", "discarded"]
-Request = Literal["pause", "stop"]
-RESUMABLE: tuple[State, ...] = ("interrupted", "paused", "stopped", "incomplete")
-
-SURVEY, DOCS = "(survey)", "(docs)"  # the other steps go by their pages' paths
-
-
-@dataclass
-class Run:
-    """`base` and `tip` are commits of the vault: what is not yet applied is the difference between them."""
-
-    id: str
-    kind: Kind
-    source: str
-    commit: str  # of the source
-    base: str
-    tip: str
-    head: str | None  # the vault's commit when the run began
-    start: str = ""  # the draft before the first step
-    since: str | None = None  # where a reground's range starts
-    title: str = ""
-    review: bool = False  # the result waits for `accept`, however clean it is
-    settings: AgentSettings = field(default_factory=AgentSettings)
-    queue: list[str] = field(default_factory=list)
-    obsolete: list[str] = field(default_factory=list)  # pages to delete if the run completes
-    done: list[str] = field(default_factory=list)
-    failed: dict[str, str] = field(default_factory=dict)
-    written: list[str] = field(default_factory=list)
-    summary: str = ""  # what a reground's survey said of the change
-    cost: float = 0.0
-    state: State = "running"
-    ended: bool = False  # every step was tried
-    completed: bool = False  # and none failed; unlike `state`, this outlasts being superseded
-    halt: Halt | None = None
-    waits: Wait | None = None
-    applied: str | None = None  # the commit on the vault's branch
-    started: float = field(default_factory=time.time)
-    process: tuple[int, float] = (0, 0.0)
-
-    @property
-    def pending(self) -> bool:
-        return self.base != self.tip and self.state not in ("superseded", "discarded")
-
-    @property
-    def finished_pages(self) -> list[str]:
-        done = set(self.done)
-        return [path for path in self.queue if path in done]
-
-    @property
-    def ref(self) -> str:
-        return f"refs/vault/runs/{self.id}"
+HaltRequest = Literal["pause", "stop"]
+_BIRTH_TOLERANCE_SECONDS = 0.05
 
 
 class Journal:
+    """The runs of one vault, and the requests that other commands leave for the one that is running."""
+
     def __init__(self, location: Location) -> None:
         location.require_repository()
         self.folder = location.state_dir / "runs"
-        self.lock = self.folder / "writer.lock"
+
+    def sole_writer(self, doing: str) -> AbstractContextManager[None]:
+        """The lock that whoever changes a run holds. Raises `Busy` if another process has it."""
+        return locked(self.folder / "writer.lock", doing)
 
     def save(self, run: Run) -> None:
-        write_atomically(self._file(run), json.dumps({"format": FORMAT, **asdict(run)}, indent=1).encode(), mode=0o600)
+        content = json.dumps({"format": FORMAT, **asdict(run)}, indent=1).encode()
+        write_atomically(self._file(run), content, mode=0o600)  # it holds the user's agent command, as typed
 
     def runs(self) -> list[Run]:
-        """Oldest first."""
+        """Every run, oldest first."""
         return sorted(map(_read, self.folder.glob("*.json")), key=lambda run: run.started)
 
+    def newest(self) -> Run | None:
+        runs = self.runs()
+        return runs[-1] if runs else None
+
     def find(self, name: str) -> Run:
-        """By its id, or the start or the end of it."""
+        """The run with this id, or whose id starts or ends so."""
         found = [run for run in self.runs() if run.id.startswith(name) or run.id.endswith(name)]
         if len(found) != 1:
             raise GroundvaultError(f"`{name}` names {len(found) or 'no'} runs", "`vault runs` lists them")
         return found[0]
 
-    def ask(self, run: Run, request: Request | None) -> None:
-        """Leave a request for the run's process, or with None withdraw it."""
-        file = self._file(run).with_suffix(".request")
-        write_atomically(file, request.encode(), durable=False) if request else file.unlink(missing_ok=True)
+    def ask(self, run: Run, request: HaltRequest) -> None:
+        """Leave a request for the run's process."""
+        write_atomically(self._request_file(run), request.encode(), durable=False)
 
     def asked(self, run: Run) -> str:
+        """The request that was left for this run, if any."""
         try:
-            return self._file(run).with_suffix(".request").read_text()
+            return self._request_file(run).read_text()
         except FileNotFoundError:
             return ""
 
+    def withdraw_request(self, run: Run) -> None:
+        self._request_file(run).unlink(missing_ok=True)
+
     def forget(self, run: Run) -> None:
-        self.ask(run, None)
+        self.withdraw_request(run)
         self._file(run).unlink()
 
     def _file(self, run: Run) -> Path:
         return self.folder / f"{run.id}.json"
 
-
-def new_id() -> str:
-    return f"{time.strftime('%Y%m%d-%H%M')}-{os.urandom(2).hex()}"
+    def _request_file(self, run: Run) -> Path:
+        return self.folder / f"{run.id}.request"
 
 
 def this_process() -> tuple[int, float]:
@@ -130,10 +92,10 @@ def _birth(process: psutil.Process) -> float:
 
 
 def _is_alive(pid: int, birth: float) -> bool:
-    """A later process with the same pid has another time of birth."""
+    """Whether that very process still runs. A later one with the same pid has another time of birth."""
     try:
         process = psutil.Process(pid)
-        return process.status() != psutil.STATUS_ZOMBIE and abs(_birth(process) - birth) < 0.05
+        return process.status() != psutil.STATUS_ZOMBIE and abs(_birth(process) - birth) < _BIRTH_TOLERANCE_SECONDS
     except psutil.Error:
         return False
 

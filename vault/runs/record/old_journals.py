@@ -19,10 +19,15 @@ _UNAVAILABLE_1 = re.compile(r".*? is not available: (.*)", re.DOTALL)
 
 
 def from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
-    """The fields of format 2, which calls `choice` `settings`, and gives `reason` and `waits` their causes."""
+    """The same run in format 2, where each reason has a cause and each run says what it covers."""
     sentence = fields["waits"]
     waits = {"cause": _WAITS_1.get(sentence, WaitCause.REFUSED), "sentence": sentence} if sentence else None
-    return fields | {"settings": fields["choice"], "halt": _halt_1(fields["state"], fields["reason"]), "waits": waits}
+    return fields | {
+        "settings": fields["choice"],
+        "coverage": "vault" if fields["kind"] == "sweep" else "change",
+        "halt": _halt_1(fields["state"], fields["reason"]),
+        "waits": waits,
+    }
 
 
 def _halt_1(state: str, sentence: str) -> dict[str, Any] | None:

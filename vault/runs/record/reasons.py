@@ -28,11 +28,6 @@ class Halt:
     sentence: str
     trouble: Trouble | None = None
 
-    @property
-    def pauses(self) -> bool:
-        """Whether the run shows as `paused`, and not as `stopped`."""
-        return self.cause in (HaltCause.PAUSE_ASKED, HaltCause.AGENT_TROUBLE)
-
 
 # For each trouble: what is said of the agent, and what the user can do.
 _TROUBLE_WORDS = {
@@ -68,7 +63,7 @@ class WaitCause(StrEnum):
 
     INSIDE_CODE = "inside-code"
     DRAFT = "draft"
-    REFUSED = "refused"  # a guard stopped the delivery: a conflict, a mass deletion, a merge under way
+    REFUSED = "refused"  # a guard stopped the delivery: a conflict, a mass deletion, another branch
 
 
 @dataclass(frozen=True)

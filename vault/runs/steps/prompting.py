@@ -123,7 +123,7 @@ def page_values(bench: Workbench, path: str) -> dict[str, str]:
     }
 
 
-def docs_values(bench: Workbench, chapters: Iterable[str]) -> dict[str, str]:
+def docs_values(bench: Workbench, chapters: Iterable[str], may_add: bool) -> dict[str, str]:
     judge = bench.judge()
     existing = [path for path in judge.graph.pages if path.startswith(DOCS)]
     verdicts = judge.verdicts(list(chapters))
@@ -133,7 +133,7 @@ def docs_values(bench: Workbench, chapters: Iterable[str]) -> dict[str, str]:
         "chapters": quoted("\n".join(existing)),
         "due": quoted("\n".join(due)),
         "written": quoted("\n".join(filter(is_topic, bench.run.written))),
-        "scope": "Add any chapter that is missing." if bench.run.kind == "sweep" else "Add no chapter.",
+        "scope": "Add any chapter that is missing." if may_add else "Add no chapter.",
     }
 
 

@@ -1,0 +1,1 @@
+"""What is stored about each run, and why it is in the state that it is."""
