@@ -92,7 +92,9 @@ def test_page_that_the_user_edits_during_a_run_is_never_overwritten(swept, clash
         assert "--keep-mine" in swept.vault("runs", "accept", expect=1).stderr
         swept.vault("runs", "accept", "--keep-mine")
     text = swept.wiki.read(PAGES[1])
-    assert text == mine if clashes else "my own words" in text and "gives 2" in text
+    assert (text == mine) == clashes
+    assert "my own words" in text
+    assert ("gives 2" in text) != clashes
     assert "gives 2" in swept.wiki.read(PAGES[2])
 
 
