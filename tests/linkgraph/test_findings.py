@@ -98,6 +98,20 @@ def test_new_problem_is_told_from_an_old_one_of_its_rule(rule, path, old, new):
     assert introduced(after, before, {}) == after[:1]
 
 
+@pytest.mark.parametrize(
+    ("rule", "path", "old", "new"),
+    [
+        ("page-title", "a.md", "no title", "# A\n# B"),
+        ("log-entry", "log.md", "##", "x" * 200_000),
+    ],
+    ids=["title", "log"],
+)
+def test_problem_that_replaces_another_kind_is_new(rule, path, old, new):
+    before, after = findings(rule, {path: old}), findings(rule, {path: new})
+    assert (len(before), len(after)) == (1, 1)
+    assert introduced(after, before, {}) == after
+
+
 def test_old_problem_that_moves_with_its_line_or_page_is_not_new():
     before, after = findings("wanted-page", {"a.md": "[[x]]"}), findings("wanted-page", {"b.md": "\n\n[[x]]"})
     assert introduced(after, before, {"a.md": "b.md"}) == []

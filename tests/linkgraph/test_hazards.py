@@ -30,7 +30,7 @@ SECRETS = [
     ("a private key", "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n", filler(20)),
     ("a private key", "-----BEGIN EC PRIVATE KEY-----\\n", filler(20)),
 ]
-each_secret = pytest.mark.parametrize(("name", "prefix", "tail"), SECRETS, ids=[prefix for _, prefix, _ in SECRETS])
+each_secret = pytest.mark.parametrize(("name", "prefix", "tail"), SECRETS, ids=[name for name, _, _ in SECRETS])
 KEY = "AKIA" + "Q7R2" * 4
 
 
@@ -53,7 +53,7 @@ def test_placeholder_is_no_secret(word):
 
 
 def test_end_of_a_longer_word_is_no_secret():
-    assert list(find_secrets(f"a task-{filler(48)}")) == []
+    assert list(find_secrets(f"a task-{filler(48)} to ask-{filler(48)}")) == []
 
 
 @pytest.mark.parametrize("text", [KEY, f"key={KEY}", f"{KEY}です"])

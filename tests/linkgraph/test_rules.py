@@ -30,7 +30,7 @@ FOUND = [
     ("missing-attachment", {"a.md": "![[app.js]]"}, "not in the vault"),
     ("missing-attachment", {"a.md": "[x](app.js)"}, "not in the vault"),
     ("missing-attachment", {"a.md": "[x](example.com)"}, "start it with https://"),
-    ("outside-link", {"a.md": "[[../gone.py]]"}, "nothing in the repository"),
+    ("outside-link", {"a.md": "[[../src/gone.py]]"}, "nothing in the repository"),
     ("orphan", {"a.md": "[[a]]"}, "no page links"),
     ("page-size", {"a.md": "é" * 131_073}, "262,146 bytes"),
     ("page-size", {"a.md": "x" * MAX_PARSED_BYTES}, "2,097,152 bytes"),
@@ -45,8 +45,12 @@ FOUND = [
     ("too-complex", {"a.md": OPAQUE}, "nests"),
     ("unreadable", {"a.md": "version https://git-lfs.github.com/spec/v1\n"}, "LFS"),
     ("page-title", {"log.md": "", "a.md": "---\nfiles: []\n---\ntext"}, "a.md:4:1"),
-    ("index-entry", {"a.md": ""}, "index.md:1:1 warning the wiki has no index"),
-    ("log-entry", {"log.md": "x" * (LOG_COMPACT_BYTES + 1)}, "log.md:1:1 warning the log has grown to 150,001 bytes"),
+    ("index-entry", {"a.md": ""}, "index.md:1:1 warning the wiki has no index; run `vault index`"),
+    (
+        "log-entry",
+        {"log.md": "x" * (LOG_COMPACT_BYTES + 1)},
+        "log.md:1:1 warning the log has grown to 150,001 bytes; compact",
+    ),
     ("missing-source", {"a.md": "---\nFiles: src/App.py\n---\n", "../app.py": ""}, "did you mean app.py?"),
     ("missing-source", {"a.md": "---\nfiles: a.py\n---\n", "../x/a.py": "", "../y/a.py": ""}, "; `vault lint --fix`"),
     ("missing-source", {"a.md": "---\nfiles: [a.py, b.py]\n---\n", "../a.py": ""}, "cites b.py"),
@@ -130,9 +134,11 @@ def test_servers_limits_do_not_hold_for_an_unpublished_page(rule, files):
     [
         (["\u00e9.md", "e\u0301.md"], [("e\u0301.md", "error", "form"), ("\u00e9.md", "error", "form")]),
         (["A/x/a.md", "a/x/b.md"], [("A", "warning", "case"), ("a", "warning", "case")]),
+        (["x/A/y/a.md", "x/a/y/b.md"], [("x/A", "warning", "case"), ("x/a", "warning", "case")]),
+        (["straße.md", "strasse.md"], []),
         (["x/A", "x/a/b.md"], [("x/A", "error", "case"), ("x/a", "error", "case")]),
     ],
-    ids=["Unicode", "folders", "file and folder"],
+    ids=["Unicode", "folders", "nested folders", "other letters", "file and folder"],
 )
 def test_names_that_collide(paths, expected):
     found = findings("name-collision", dict.fromkeys(paths, ""))
@@ -144,6 +150,7 @@ def test_unreadable_folder_is_reported():
     found = run_rules([unreadable.RULE], "wiki", {}, Scope(state, []), lambda path: True)
     assert [(item.path, item.line, item.column) for item in found] == [(".", 1, 1), ("x/", 1, 1)]
     assert "is locked" in found[0].message
+    assert "permissions" in found[0].hint
 
 
 ONE, TWO = "## [1111111] one\n\ntext\n", "## [2222222] two\n\ntext\n"
@@ -202,6 +209,12 @@ RESTORE = "point the link elsewhere, remove it, or restore the file"
             {"a.md": "x/a.md"},
             f"moves this page away from b.md; {FIX}",
         ),
+        (
+            {"x/a.md": "[x](../y)", "y/b.md": ""},
+            {"a.md": "[x](../y)", "y/b.md": ""},
+            {"x/a.md": "a.md"},
+            f"moves this page away from y; {FIX}",
+        ),
         ({"a.md": "[[b]] [[#c]]"}, {"a.md": "[[b]] [[#c]]"}, {}, None),
         ({}, {"a.md": "[[#c]] [x](../b.py)"}, {}, None),
     ],
@@ -219,11 +232,11 @@ def test_link_that_a_change_breaks_is_reported_by_no_second_rule(rule):
     assert said(rule, {"a.md": links}, before=before) == []
 
 
-@pytest.mark.parametrize("linker", ["a.md", "renamed.md"])
-def test_link_that_a_rename_turns_to_a_namesake_is_a_warning(linker):
-    before = {"a.md": "[[b]] [[d]]", "b.md": "", "x/b.md": "", "d.md": ""}
+@pytest.mark.parametrize(("linker", "renamed"), [("a.md", {}), ("z.md", {"a.md": "z.md"})])
+def test_link_that_a_rename_turns_to_a_namesake_is_a_warning(linker, renamed):
+    before = {"a.md": "[[b]] [[d]] [[x/b]]", "b.md": "", "x/b.md": "", "d.md": ""}
     after = {linker: "[[b]] [[d]] [[x/b]]", "c.md": "", "x/b.md": "", "d.md": "", "new.md": "[[b]]"}
-    assert said("broken-link", after, before=before, renames={"b.md": "c.md", "a.md": linker}) == [
+    assert said("broken-link", after, before=before, renames={"b.md": "c.md", **renamed}) == [
         f"{linker}:1:1 warning [[b]] now leads to x/b.md, but its page is now c.md; {FIX}"
     ]
 
