@@ -9,13 +9,15 @@ from typing import NamedTuple
 from linkgraph.errors import Refusal
 from vault.git.errors import GitError
 from vault.git.file_lists import index_entries
-from vault.git.program import NO_HOOKS, as_fields, ask, fields, run, start
+from vault.git.program import NO_HOOKS, as_fields, ask, failure, fields, run, start
 from vault.git.repository import Entry, Repository
 
 TRAILER = "Committed-by: groundvault"
+_ROLES = ("AUTHOR", "COMMITTER")
+_CONFIGURED_ONLY = ("-c", "user.useConfigOnly=true")  # or git makes up an identity from this computer's name
 _FALLBACK_IDENTITY = {
     f"GIT_{role}_{field}": value
-    for role in ("AUTHOR", "COMMITTER")
+    for role in _ROLES
     for field, value in (("NAME", "groundvault"), ("EMAIL", "groundvault@localhost"))
 }
 _FILES_OF_OPERATIONS = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
@@ -56,7 +58,7 @@ def uncommitted(repository: Repository, prefix: str) -> Uncommitted:
     process = start(repository.root, "--no-optional-locks", "status", *options, "--", prefix or ".")
     output, complaints = process.communicate()
     if process.returncode:
-        raise GitError(f"git status failed in {repository.root}: {complaints.decode(errors='replace').strip()}")
+        raise failure(repository.root, ["status"], complaints)
     unreadable = {}
     for folder, folder_reason, file, file_reason in _UNSEEN.findall(os.fsdecode(complaints)):
         if (folder or file).startswith(prefix):
@@ -101,18 +103,10 @@ def commit_changes(
     tree = ObjectWriter(repository).write_tree(head.tree if head else None, changes)
     commit = _commit_tree(repository, tree, head, subject)
     staged = index_entries(repository)
+    expected = head.id if head else ""
     try:
         _set_in_index(repository, changes)
-        run(
-            repository.root,
-            *NO_HOOKS,
-            "update-ref",
-            "-m",
-            f"commit: {subject}",
-            "HEAD",
-            commit,
-            head.id if head else "",
-        )
+        run(repository.root, *NO_HOOKS, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, expected)
     except GitError as error:
         with suppress(GitError):
             _set_in_index(repository, {path: staged.get(path) for path in changes})
@@ -125,10 +119,12 @@ def _commit_tree(repository: Repository, tree: str, head: Head | None, subject: 
     signing = ["-S"] if repository.setting("commit.gpgSign", "bool") == "true" else []
     parent = ["-p", head.id] if head else []
     command = ("commit-tree", *signing, *parent, "-m", subject, "-m", TRAILER, tree)
+    has_identity = all(ask(repository.root, *_CONFIGURED_ONLY, "var", f"GIT_{role}_IDENT") for role in _ROLES)
     try:
-        return run(repository.root, "-c", "user.useConfigOnly=true", *command).decode().strip()
-    except GitError:
-        return run(repository.root, *command, env=_FALLBACK_IDENTITY).decode().strip()
+        return run(repository.root, *command, env=None if has_identity else _FALLBACK_IDENTITY).decode().strip()
+    except GitError as error:
+        hint = "see that `git commit` works here, with its signing key if it has one, then try again"
+        raise GitError(f"nothing was committed: {error.message}", hint) from error
 
 
 def _set_in_index(repository: Repository, changes: Mapping[str, Entry | None]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault.git.file_lists import Version, index_environment
-from vault.git.program import fields, run, start
+from vault.git.program import failure, fields, run, start
 from vault.git.repository import Repository
 
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
@@ -58,7 +58,10 @@ def hunks(old: bytes, new: bytes) -> list[Hunk]:
     with TemporaryDirectory() as folder:
         Path(folder, "old").write_bytes(old)
         Path(folder, "new").write_bytes(new)
-        output, _ = start(Path(folder), "diff", "--no-index", *_PLAIN_DIFF, "-U3", "old", "new").communicate()
+        process = start(Path(folder), "diff", "--no-index", *_PLAIN_DIFF, "old", "new")
+        output, complaint = process.communicate()
+    if process.returncode and not output:  # which must not pass for two texts that are the same
+        raise failure(Path(folder), ["diff"], complaint)
     text = output.decode(errors="replace")
     heads = list(_HUNK.finditer(text))
     ends = [*(head.start() for head in heads[1:]), len(text)]

@@ -48,11 +48,13 @@ def index_entries(repository: Repository, prefix: str = "") -> dict[str, Entry]:
 
 def index_environment(repository: Repository) -> dict[str, str]:
     """`commit -a` and `commit PATH` stage into a temporary index, and name it to the hook."""
-    if name := os.environ.get("GIT_INDEX_FILE"):
-        index = Path(name).resolve()
-        if index.parent == repository.git_dir or Path.cwd() == repository.root:
-            return {"GIT_INDEX_FILE": str(index)}
-    return {}
+    name = os.environ.get("GIT_INDEX_FILE")
+    if not name:
+        return {}
+    index = Path(name).resolve()
+    in_a_git_dir = (index.parent / "HEAD").exists()
+    belongs_here = index.parent.samefile(repository.git_dir) if in_a_git_dir else Path.cwd() == repository.root
+    return {"GIT_INDEX_FILE": str(index)} if belongs_here and index.parent.is_dir() else {}
 
 
 def tracked_files(repository: Repository, path: str = "") -> list[str]:

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from vault.git.program import ask, run
+from vault.git.program import as_lines, ask, lines, run
 from vault.git.repository import Repository
 from vault.storage.cache import CacheFile
 
@@ -59,7 +59,7 @@ class CommitLog:
         return History(self, head)
 
     def _read(self, head: str) -> None:
-        request = "".join(f"{line}\n" for line in (head, *(f"^{tip}" for tip in self._tips))).encode()
+        request = as_lines([head, *(f"^{tip}" for tip in self._tips)])
         output = run(self.repository.root, *_LOG, "--ignore-missing", "--stdin", "--", input=request)
         writers: dict[str, list[str]] = {}
         for chunk in ("\0" + os.fsdecode(output)).split("\0\x01")[1:]:
@@ -195,7 +195,12 @@ def commit_message(repository: Repository, commit: str) -> tuple[str, str]:
 def commits_between(repository: Repository, since: str, head: str, most: int) -> list[Commit]:
     """The newest commits that `head` has and `since` lacks."""
     found = ask(repository.root, "log", "--format=%H %cs %s", f"--max-count={most}", f"{since}..{head}", "--")
-    return [Commit(*line.split(" ", 2)) for line in (found or "").splitlines()]
+    return [Commit(*line.split(" ", 2)) for line in lines(found)]
+
+
+def last_commit_in(repository: Repository, folder: str) -> str | None:
+    """The newest commit of the current branch that wrote or deleted a file in this folder."""
+    return ask(repository.root, "rev-list", "-1", "HEAD", "--", folder) or None
 
 
 def last_subject_matching(repository: Repository, pattern: str, since: str | None) -> str | None:

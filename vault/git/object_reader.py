@@ -10,10 +10,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vault.git.errors import GitError, MissingObject
-from vault.git.program import NO_HOOKS, Conversation, run
+from vault.git.program import NO_HOOKS, Conversation, as_lines, run
 from vault.git.repository import Repository
 
 _CHUNK = 1 << 20
+_PROMISOR_KEYS = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+# As git itself fetches an object that a partial clone lacks.
+_FETCH = (
+    *(*NO_HOOKS, "-c", "fetch.negotiationAlgorithm=noop", "fetch", "--stdin", "--filter=blob:none", "--quiet"),
+    *("--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no"),
+)
 
 
 class StoredObject(NamedTuple):
@@ -53,19 +59,20 @@ class ObjectReader:
             replies = self._git.send(name.encode() + b"\n")
             header = replies.readline().split()
             if not header:
-                self._start_again()
+                self._git.restart_offline()
                 return None
-            if len(header) != 3 or not header[2].isdigit():
+            if not header[-1].isdigit():  # but "missing" or "ambiguous"
                 return None
-            size = int(header[2])
+            object_id, kind, digits = header
+            size = int(digits)
             content = replies.read(size if limit is None else min(size, limit))
             unread = size + 1 - len(content)
             while unread and (skipped := replies.read(min(unread, _CHUNK))):
                 unread -= len(skipped)
             if unread:
-                self._start_again()
+                self._git.restart_offline()
                 return None
-            return StoredObject(header[0].decode(), header[1].decode(), content)
+            return StoredObject(object_id.decode(), kind.decode(), content)
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """The size of each blob. Raises `MissingObject`."""
@@ -75,7 +82,7 @@ class ObjectReader:
         self.prefetch(wanted)
         for blob in self._out_of_reach.intersection(wanted):
             self.read(blob)
-        output = run(self.repository.root, "cat-file", "--batch-check=%(objectsize)", input="\n".join(wanted).encode())
+        output = run(self.repository.root, "cat-file", "--batch-check=%(objectsize)", input=as_lines(wanted))
         sizes = zip(wanted, output.decode().splitlines(), strict=True)
         return {blob: int(size) if size.isdecimal() else len(self.read(blob)) for blob, size in sizes}
 
@@ -83,33 +90,28 @@ class ObjectReader:
         """In a partial clone, fetch those that are missing with one request. git alone would make one for each."""
         if self._promisor is None:
             return
-        missing = set(blobs) - self._out_of_reach
-        if missing := missing and missing - self._present():
-            options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
-            command = (*NO_HOOKS, "-c", "fetch.negotiationAlgorithm=noop", "fetch", *options, "--filter=blob:none")
-            request = "".join(f"{blob}\n" for blob in missing).encode()
-            with suppress(GitError):
-                env = {"GIT_TERMINAL_PROMPT": "0"}
-                run(self.repository.root, *command, "--stdin", "--", self._promisor, input=request, env=env)
-            self._out_of_reach |= missing - self._present()
+        missing = self._missing(set(blobs) - self._out_of_reach)
+        if not missing:
+            return
+        with suppress(GitError):
+            env = {"GIT_TERMINAL_PROMPT": "0"}
+            run(self.repository.root, *_FETCH, "--", self._promisor, input=as_lines(missing), env=env)
+        self._out_of_reach |= self._missing(missing)
 
     @cached_property
     def _promisor(self) -> str | None:
         """The remote from which a partial clone fetches what it lacks."""
-        for key, value in self.repository.settings_matching(
-            r"^(remote\..*\.promisor|extensions\.partialclone)$"
-        ).items():
+        for key, value in self.repository.settings_matching(_PROMISOR_KEYS).items():
             if key.startswith("extensions."):
                 return value
             if value != "false":
                 return key.removeprefix("remote.").removesuffix(".promisor")
         return None
 
-    def _present(self) -> set[str]:
-        options = ("--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-        return set(run(self.repository.root, "cat-file", *options).decode().split())
-
-    def _start_again(self) -> None:
-        """git ends when it cannot fetch an object. The next process does not wait for the network again."""
-        self._git.env["GIT_NO_LAZY_FETCH"] = "1"
-        self._git.restart()
+    def _missing(self, blobs: set[str]) -> set[str]:
+        """Those that this clone lacks. Most ways of asking would have git fetch them."""
+        if not blobs:
+            return set()
+        options = ("--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
+        present = run(self.repository.root, "rev-list", *options, input=as_lines(blobs))
+        return blobs.difference(present.decode().split())

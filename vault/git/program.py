@@ -16,11 +16,14 @@ _HOOK_VARIABLES = (
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
     *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_DIFF_OPTS"),
 )
-# Settings that would add to git's output, reorder it or leave parts out.
+# Settings that would add to git's output, reorder it, leave parts out, or stop a question that only reads.
 _PLAIN_SETTINGS = (
     *("color.ui=false", "color.diff=false", "color.grep=false", "core.quotePath=false"),
     *("diff.noprefix=false", "diff.mnemonicPrefix=false", "diff.relative=false", "diff.suppressBlankEmpty=false"),
     *("diff.ignoreSubmodules=dirty", f"diff.orderFile={os.devnull}", "i18n.logOutputEncoding=UTF-8"),
+    *("diff.algorithm=myers", "diff.context=3", "diff.interHunkContext=0", "diff.indentHeuristic=true"),
+    *("diff.autoRefreshIndex=true", "diff.submodule=short", "diff.srcPrefix=a/", "diff.dstPrefix=b/"),
+    *("diff.renameLimit=1000", "merge.conflictStyle=merge", "core.safecrlf=false"),
     *("log.follow=false", "log.showSignature=false", "log.showRoot=true", "status.branch=false"),
 )
 _OPTIONS = (
@@ -57,9 +60,14 @@ def run(folder: Path, *args: str, input: bytes = b"", env: Mapping[str, str] | N
     process = start(folder, *args, env=env)
     output, complaint = process.communicate(input)
     if process.returncode:
-        command = next(word for word in args if not word.startswith("-") and "=" not in word)
-        raise GitError(f"git {command} failed in {folder}: {complaint.decode(errors='replace').strip()}")
+        raise failure(folder, args, complaint)
     return output
+
+
+def failure(folder: Path, args: Iterable[str], complaint: bytes) -> GitError:
+    """The error for a command that failed, in git's own words."""
+    command = next(word for word in args if not word.startswith("-") and "=" not in word)
+    return GitError(f"git {command} failed in {folder}: {complaint.decode(errors='replace').strip()}")
 
 
 def ask(folder: Path, *args: str) -> str | None:
@@ -68,6 +76,11 @@ def ask(folder: Path, *args: str) -> str | None:
         return os.fsdecode(run(folder, *args)).removesuffix("\n")
     except GitError:
         return None
+
+
+def lines(output: str | None) -> list[str]:
+    """An answer, as a list. Only a line feed ends a line: a commit's subject may hold a form feed or the like."""
+    return [line for line in (output or "").split("\n") if line]
 
 
 def fields(output: bytes) -> list[str]:
@@ -80,11 +93,16 @@ def as_fields(items: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{item}\0" for item in items))
 
 
+def as_lines(items: Iterable[str]) -> bytes:
+    """A list of ids or revisions, as the input of a `--stdin` command."""
+    return "".join(f"{item}\n" for item in items).encode()
+
+
 class Conversation:
     """One git process that answers many questions. It starts with the first one, and ends with this object."""
 
     def __init__(self, folder: Path, *args: str) -> None:
-        self.env: dict[str, str] = {}
+        self._env: dict[str, str] = {}
         self._folder = folder
         self._args = args
         self._process: Process | None = None
@@ -92,7 +110,7 @@ class Conversation:
     def send(self, question: bytes) -> IO[bytes]:
         """Gives the stream to read the answer from, which is at its end if git has died."""
         if self._process is None:
-            self._process = start(self._folder, *self._args, env=self.env, quiet=True)
+            self._process = start(self._folder, *self._args, env=self._env, quiet=True)
             self._stop = weakref.finalize(self, _stop, self._process)
         assert self._process.stdin
         assert self._process.stdout
@@ -101,8 +119,12 @@ class Conversation:
             self._process.stdin.flush()
         return self._process.stdout
 
-    def restart(self) -> None:
-        """Have the next question go to a new process."""
+    def restart_offline(self) -> None:
+        """Have the next question go to a new process.
+
+        git ends when it cannot fetch an object, so the new one does not wait for the network again.
+        """
+        self._env["GIT_NO_LAZY_FETCH"] = "1"
         self._stop()
         self._process = None
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from linkgraph.errors import Refusal
 from vault.git.errors import GitError
-from vault.git.program import NO_HOOKS, run
+from vault.git.program import NO_HOOKS, lines, run
 from vault.git.repository import Repository
 
 REF_PREFIX = "refs/vault/"
@@ -22,7 +22,7 @@ class RefCommit(NamedTuple):
 def read_refs(repository: Repository, prefix: str) -> dict[str, RefCommit]:
     """The refs under `prefix`, by name. Each must point at a commit whose body is one line."""
     listing = run(repository.root, "for-each-ref", "--format=%(refname) %(objectname) %(tree) %(body)", prefix)
-    rows = (line.split(" ", 3) for line in listing.decode().splitlines() if line)
+    rows = (line.split(" ", 3) for line in lines(listing.decode()))
     return {name: RefCommit(*rest) for name, *rest in rows}
 
 

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 
 from vault.git.diffs import compare
 from vault.git.errors import GitError, MissingObject
@@ -49,9 +48,12 @@ class PastRenames:
     def in_commit(self, commit: str) -> Renames:
         """The renames in one commit, against its first parent."""
         parents = self._history.parents(commit)
-        with suppress(MissingObject):
-            return self._cache.remember(("renames", commit), lambda: self._ask(commit, parents[0])) if parents else {}
-        return {}
+        if not parents:
+            return {}
+        try:
+            return self._cache.remember(("renames", commit), lambda: self._ask(commit, parents[0]))
+        except MissingObject:
+            return {}
 
     def later_name(self, path: str, present: Collection[str], uncommitted: Mapping[str, str]) -> str | None:
         """The name among the `present` files of one that is gone. `uncommitted` are the renames since the head."""
@@ -95,8 +97,7 @@ class PastRenames:
         while not (output == _END or output.endswith(b"\0" + _END)):
             line = replies.readline()
             if not line:
-                self._git.env["GIT_NO_LAZY_FETCH"] = "1"
-                self._git.restart()
+                self._git.restart_offline()
                 raise MissingObject(f"the files of commit {commit} cannot be read", "run `git fetch`")
             output += line
         return _pairs(output.removesuffix(_END))

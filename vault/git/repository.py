@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError
 from vault.git.errors import GitError
-from vault.git.program import ask, outside_environment, run
+from vault.git.program import ask, lines, outside_environment, run
 
 SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
@@ -59,7 +59,11 @@ class Repository(NamedTuple):
     def merge_heads(self) -> list[str]:
         """The other parents of the next commit, while a merge is under way."""
         file = self.git_dir / "MERGE_HEAD"
-        return file.read_text().split() if file.exists() else []
+        if file.exists():
+            return file.read_text().split()
+        # A merge with no conflicts runs its hook before it writes that file, and names the commits in variables.
+        named = (name.removeprefix("GITHEAD_").lower() for name in os.environ if name.startswith("GITHEAD_"))
+        return [commit for commit in named if self.commit_id(commit)]
 
     def current_branch(self) -> str | None:
         """None if HEAD is detached."""
@@ -96,7 +100,7 @@ class Repository(NamedTuple):
 
     def local_settings(self, key: str) -> list[str]:
         """Every value of a key in this repository's own config, which a clone cannot bring."""
-        return (ask(self.root, "config", "--local", "--get-all", key) or "").splitlines()
+        return lines(ask(self.root, "config", "--local", "--get-all", key))
 
     def set_setting(self, key: str, value: str) -> None:
         run(self.root, "config", "--local", "--replace-all", key, value)
@@ -130,7 +134,8 @@ def has_id(content: bytes, blob: str) -> bool:
 
 def find_repository(folder: Path) -> Repository | None:
     """The repository whose work tree holds `folder`."""
-    return find_place(folder)[0]
+    repository, _ = find_place(folder)
+    return repository
 
 
 def find_place(folder: Path) -> tuple[Repository | None, str]:

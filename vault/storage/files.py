@@ -4,11 +4,13 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
 
 _WINDOWS_TRIES = 20
+_TEMPORARY = ".groundvault-{}.tmp"
 
 
 def write_atomically(
@@ -26,7 +28,7 @@ def write_atomically(
     path.parent.mkdir(parents=True, exist_ok=True)
     if mode is None and path.exists():
         mode = path.stat().st_mode & 0o7777
-    temporary = path.with_name(f".groundvault-{os.urandom(6).hex()}.tmp")
+    temporary = path.with_name(_TEMPORARY.format(os.urandom(6).hex()))
     try:
         with open(temporary, "xb") as file:
             if mode is not None:
@@ -39,6 +41,13 @@ def write_atomically(
         _replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Delete the half-made files of a process that was killed. No living one may be writing in this folder."""
+    for file in folder.glob(_TEMPORARY.format("*")):
+        with suppress(OSError):
+            file.unlink()
 
 
 def _replace(new: Path, old: Path) -> None:

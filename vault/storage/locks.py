@@ -20,10 +20,11 @@ class Busy(Refusal):
 def locked(file: Path, doing: str, patience: float = 0, waiting: Callable[[str], None] | None = None) -> Iterator[None]:
     """`doing` tells others what this process holds the lock for. Raises `Busy` after `patience` seconds."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    note, deadline = file.with_suffix(".holder"), time.monotonic() + patience
+    note = file.with_suffix(".holder")
+    deadline = time.monotonic() + patience
     with file.open("ab") as lock:
         while not _take(lock.fileno()):
-            holder = (note.read_text() if note.exists() else "") or "another command"
+            holder = _holder(note)
             if time.monotonic() >= deadline:
                 raise Busy(f"{holder} is at work on this vault", "wait for it to end, then try again")
             if waiting:
@@ -32,6 +33,11 @@ def locked(file: Path, doing: str, patience: float = 0, waiting: Callable[[str],
             time.sleep(_POLL_SECONDS)
         note.write_text(f"{doing} (process {os.getpid()})")
         yield
+
+
+def _holder(note: Path) -> str:
+    named = note.read_text() if note.exists() else ""
+    return named or "another command"
 
 
 def _take(descriptor: int) -> bool:

@@ -24,7 +24,12 @@ def map_in_workers(work: Callable[[Job], Result], jobs: Iterable[Job], workers: 
     from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    with ProcessPoolExecutor(workers, get_context("fork"), initializer=_end_with_parent) as pool:
+    try:
+        pool = ProcessPoolExecutor(workers, get_context("fork"), initializer=_end_with_parent)
+    except (OSError, NotImplementedError):  # a sandbox with no shared memory
+        yield from map(work, jobs)
+        return
+    with pool:
         pending: deque[Future[Result]] = deque()
         for job in jobs:
             pending.append(pool.submit(work, job))

@@ -1,5 +1,6 @@
 """The snapshot of a folder as it is on disk. Symlinks are listed and never followed."""
 
+import errno
 import os
 import time
 from collections.abc import Iterable
@@ -40,6 +41,7 @@ def folder_snapshot(root: Path, object_format: str = "sha1", cache: CacheFile | 
     ids: dict[str, str] = {}
     known = cache.load() if cache else {}
     settled = {}
+    sizes: dict[str, int] = {}
     horizon = time.time_ns() - _SETTLED_NS
     for path, entry in _walk(root, unreadable):
         ids[path] = ""
@@ -55,7 +57,7 @@ def folder_snapshot(root: Path, object_format: str = "sha1", cache: CacheFile | 
             except OSError as error:
                 unreadable[path] = f"cannot be read: {error.strerror}"
                 continue
-            ids[path] = content_id
+            ids[path], sizes[path] = content_id, stat.st_size
             if stat.st_mtime_ns < horizon and stat.st_ctime_ns < horizon:
                 settled[path] = signature, content_id
     if cache and settled != known:
@@ -64,7 +66,11 @@ def folder_snapshot(root: Path, object_format: str = "sha1", cache: CacheFile | 
     def read(path: str, limit: int | None) -> bytes:
         with open(f"{root}/{path}", "rb", buffering=0, opener=_open_no_symlink) as file:
             size = os.fstat(file.fileno()).st_size
-            return file.read(limit) if limit is not None and size > limit else file.readall()
+            if limit is None or size <= limit:
+                return file.readall()
+            if size != sizes.get(path, size):  # a part of a file cannot be checked against its id
+                raise OSError(errno.EAGAIN, "it was saved while this command was at work", path)
+            return file.read(limit)
 
     return Snapshot(ids, read, unreadable)
 
@@ -83,7 +89,7 @@ def _walk(root: Path, unreadable: dict[str, str]) -> list[tuple[str, "os.DirEntr
             unreadable[folder] = f"cannot be read: {error.strerror}"
             continue
         for entry in entries:
-            if entry.name[0] == ".":
+            if entry.name.startswith("."):
                 continue
             if entry.is_file(follow_symlinks=False) or entry.is_symlink():
                 found.append((folder + entry.name, entry))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from linkgraph.errors import GroundvaultError, Refusal
 from linkgraph.wording import listed
 from vault.git.file_lists import not_checked_out
-from vault.storage.files import inside, write_atomically
+from vault.storage.files import inside, remove_leftovers, write_atomically
 from vault.storage.locks import locked
 from vault.workspace.location import Location
 from vault.workspace.snapshot import ChangedMeanwhile
@@ -50,6 +50,8 @@ def changing_files(
         _require_checked_out(location, [root / path for path in changes])
         for path, rewrite in changes.items():
             _require_content(root, path, rewrite.before)
+        for folder in {inside(root, path).parent for path in changes}:
+            remove_leftovers(folder)
         written: list[str] = []
         try:
             # Deletions come last, so that text which moves between files is on disk wherever a crash comes.
@@ -78,14 +80,19 @@ def _write(root: Path, path: str, rewrite: Rewrite) -> None:
         if rewrite.after is None:
             _require_content(root, path, rewrite.before)
             file.unlink()
-            with suppress(OSError):  # up to the first folder that is not empty
-                while (file := file.parent) != root.resolve():
-                    file.rmdir()
+            _remove_empty_folders(root, path)
         else:
             write_atomically(file, rewrite.after, last_check=lambda: _require_content(root, path, rewrite.before))
     except OSError as error:
         hint = "check its permissions and the room on the disk, then try again"
         raise GroundvaultError(f"{path} cannot be written, so nothing was changed: {error.strerror}", hint) from error
+
+
+def _remove_empty_folders(root: Path, path: str) -> None:
+    """Remove those that a deleted file was in, up to the first that is not empty."""
+    with suppress(OSError):
+        for folder in Path(path).parents[:-1]:
+            (root / folder).rmdir()
 
 
 def _require_content(root: Path, path: str, expected: bytes | None) -> None:
