@@ -1,4 +1,6 @@
 # `always_run`, because a commit that only deletes or renames a page gives the framework no file name to match.
+# `verbose`, because the framework would hide the notice of a check that could not run and let the commit through.
+# The stages have had these names since pre-commit 3.2.
 - id: vault-lint
   name: vault lint
   description: Refuse a commit that brings new errors to the wiki.
@@ -6,6 +8,8 @@
   language: python
   always_run: true
   pass_filenames: false
+  minimum_pre_commit_version: 3.2.0
+  verbose: true
   stages: [pre-commit, pre-merge-commit]
 
 - id: vault-lint-all
@@ -15,6 +19,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  minimum_pre_commit_version: 3.2.0
   stages: [manual]
 
 - id: vault-stale
@@ -24,4 +29,6 @@
   language: python
   always_run: true
   pass_filenames: false
+  minimum_pre_commit_version: 3.2.0
+  verbose: true
   stages: [pre-commit]

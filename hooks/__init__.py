@@ -1,3 +1,3 @@
-"""The pre-commit shim and its installer. Internal: the public API is `vault`."""
+"""The pre-commit hook's script, and its place among other hooks. Internal: the public API is `vault`."""
 
 __all__: list[str] = []

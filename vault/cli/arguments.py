@@ -7,7 +7,8 @@ from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.resolve import Resolver
-from vault.git.file_lists import INDEX, WORK_TREE
+from vault.cli.leniency import in_hook
+from vault.git.file_lists import INDEX, WORK_TREE, is_being_committed
 from vault.workspace.caches import Caches
 from vault.workspace.location import Location, locate
 from vault.workspace.workspace import Workspace
@@ -33,12 +34,29 @@ def given_source(args: Namespace) -> Path | None:
 def open_workspace(args: Namespace) -> Workspace:
     """The vault that the command is about, as its options `--source`, `--staged` and `--no-cache` have it."""
     given = vars(args)
-    return Workspace(
+    staged = given.get("staged", False)
+    judges_code = staged and args.command != "lint"
+    workspace = Workspace(
         locate(args.directory),
-        INDEX if given.get("staged") else WORK_TREE,
+        INDEX if staged else WORK_TREE,
         source=given_source(args) if "source" in given else None,
-        source_version=INDEX if given.get("staged") and given["command"] != "lint" else None,
+        source_version=INDEX if judges_code else None,
         caches=Caches(None) if given.get("no_cache") else None,
+    )
+    if staged and in_hook():
+        _require_part_of_the_commit(workspace, judges_code)
+    return workspace
+
+
+def _require_part_of_the_commit(workspace: Workspace, judges_code: bool) -> None:
+    """What is staged in another repository, such as a vault that has become a submodule, is not this commit's doing."""
+    if is_being_committed(workspace.location.require_repository()):
+        return
+    if judges_code and workspace.source_repository and is_being_committed(workspace.source_repository):
+        return
+    raise GroundvaultError(
+        f"the vault at {workspace.location.root} is in another repository",
+        "run `vault hook install` there, and `vault hook uninstall` here",
     )
 
 
@@ -54,7 +72,8 @@ def find_page(args: Namespace, location: Location, paths: Collection[str], text:
     for path in vault_paths(args, location, text):
         if path in paths:
             return path
-    best = Resolver(paths).best("", text.removeprefix("[[").removesuffix("]]")) if text.strip("[]") else []
+    name = text.removeprefix("[[").removesuffix("]]")
+    best = Resolver(paths).best("", name) if name else []
     if len(best) == 1:
         return best[0]
     if best:

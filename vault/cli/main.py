@@ -1,8 +1,8 @@
 """The entry point. It imports only the module of the command that was asked for, and prints every error."""
 
 import argparse
+import errno
 import gc
-import io
 import os
 import sys
 from collections.abc import Collection
@@ -10,10 +10,11 @@ from importlib import import_module
 from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
-from vault.cli.output.terminal import paint, printable_block, tell
+from vault.cli.leniency import excuse, guards_a_commit
+from vault.cli.output.terminal import finish_streams, is_closed_pipe, prepare_streams, print_error
 from vault.version import __version__
 
-# Each is a module here with `configure(parser)` and `run(args) -> int`. Its docstring is its help, with examples.
+# Each has a module with `configure(parser)` and `run(args) -> int`, whose docstring is its help, with examples.
 COMMANDS = {
     "init": "make a wiki, or adopt a vault",
     "lint": "check links, contracts and conventions",
@@ -77,22 +78,22 @@ def build_parser(configured: Collection[str], listed: Collection[str] = COMMANDS
     return parser
 
 
-def _command_in(argv: list[str]) -> str | None:
+def _command_in(argv: list[str]) -> tuple[Path, str | None]:
+    """The folder that a command line is about, and its command. These are needed even if it cannot be parsed."""
+    directory = ""
     words = iter(argv)
     for word in words:
-        if word == "-C":
-            next(words, None)
-        elif not word.startswith("-C"):
-            return word if word in COMMANDS else None
-    return None
+        if not word.startswith("-C"):
+            return Path(directory), word if word in COMMANDS else None
+        directory = word.removeprefix("-C") or next(words, "")
+    return Path(directory), None
 
 
-def _run(argv: list[str]) -> int:
+def _run(name: str | None, argv: list[str]) -> int:
     if "_ARGCOMPLETE" in os.environ:
         from argcomplete import autocomplete
 
         autocomplete(build_parser(os.environ.get("COMP_LINE", "").split()))
-    name = _command_in(argv)
     parser = build_parser([name], [name]) if name else build_parser([])
     args = parser.parse_args(argv)
     if args.command is None:
@@ -104,41 +105,52 @@ def _run(argv: list[str]) -> int:
     return code
 
 
-def _report(error: GroundvaultError) -> int:
-    print(f"{paint('error', 'red', sys.stderr)}: {printable_block(error.message)}", file=sys.stderr)
-    if error.hint:
-        tell(f"  fix: {error.hint}")
-    return error.exit_code
+def _explained(error: Exception) -> GroundvaultError | None:
+    """A failure as the user is told of it. None for a bug of ours."""
+    if isinstance(error, GroundvaultError):
+        return error
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        extra = _EXTRAS.get(error.name.partition(".")[0])
+        if extra is None:
+            return GroundvaultError(f"the module `{error.name}` is missing from {sys.prefix}", "reinstall groundvault")
+        hint = f"install groundvault with it: from its checkout, `uv tool install --force '.[{extra}]'`"
+        return GroundvaultError(f"this needs the `{extra}` extra, groundvault[{extra}]", hint)
+    if isinstance(error, OSError):
+        where = f"{error.filename}: " if error.filename else ""
+        hint = "make room on the disk" if error.errno == errno.ENOSPC else "check the path and its permissions"
+        return GroundvaultError(f"{where}{error.strerror or error}", hint)
+    return None
 
 
 def main(argv: list[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    """Run one command line, and give its exit code."""
+    argv = sys.argv[1:] if argv is None else argv
+    directory, name = _command_in(argv)
+    prepare_streams()
     try:
-        return _run(sys.argv[1:] if argv is None else argv)
-    except GroundvaultError as error:
-        return _report(error)
-    except ModuleNotFoundError as error:
-        if (extra := _EXTRAS.get((error.name or "").partition(".")[0])) is None:
-            raise
-        hint = f"install groundvault with it: from its checkout, `uv tool install --force '.[{extra}]'`"
-        return _report(GroundvaultError(f"this needs the `{extra}` extra, groundvault[{extra}]", hint))
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
-        return 141
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        return _report(GroundvaultError(f"{where}{error.strerror or error}", "check the path and its permissions"))
+        return _run(name, argv)
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        failure = _explained(error)
+        if guards_a_commit(name, argv):
+            bug = GroundvaultError(f"groundvault failed with {error!r}", "to see where, run the check by hand")
+            return excuse(failure or bug, directory)
+        if is_closed_pipe(error):
+            return 141
+        if failure is None:
+            raise
+        print_error(failure)
+        return failure.exit_code
 
 
 def entry() -> None:
-    """The program. A lint is short and makes few cycles, so it skips garbage collection and Python's clean-up."""
-    if _command_in(sys.argv[1:]) != "lint":
-        sys.exit(main())
-    gc.disable()
+    """The program."""
+    _, name = _command_in(sys.argv[1:])
+    if name in ("lint", "hook"):
+        gc.disable()  # these are short, and make few cycles
     code = main()
-    sys.stderr.flush()
-    os._exit(code)
+    finish_streams()
+    if not gc.isenabled():
+        gc.freeze()  # or Python would still search every object for cycles as it exits
+    sys.exit(code)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from vault.git.program import as_fields, ask, fields, run
-from vault.git.repository import FILE_MODE, Entry, Repository
+from vault.git.repository import FILE_MODE, Entry, Repository, find_repository
 
 _ID_DIGITS = {"sha1": 40, "sha256": 64}
 
@@ -57,6 +57,11 @@ def index_environment(repository: Repository) -> dict[str, str]:
     return {"GIT_INDEX_FILE": str(index)} if belongs_here and index.parent.is_dir() else {}
 
 
+def is_being_committed(repository: Repository) -> bool:
+    """In a hook: whether the commit is being made in this repository, and not in one around it or beside it."""
+    return bool(index_environment(repository)) or find_repository(Path.cwd()) == repository
+
+
 def tracked_files(repository: Repository, path: str = "") -> list[str]:
     """The files in the index that are at or under `path`, from the root."""
     return _listed(repository, path, "--cached")
@@ -105,11 +110,6 @@ def attribute_values(repository: Repository, name: str, paths: Collection[str]) 
 def filtered_files(repository: Repository, paths: Collection[str]) -> dict[str, str]:
     """The paths that git stores in another form than the user sees, such as LFS's, each with its filter's name."""
     return {path: name for path, name in attribute_values(repository, "filter", paths).items() if name != "unset"}
-
-
-def has_filters(repository: Repository) -> bool:
-    """Whether any filter is set up here. Without one, a file is stored as the user sees it."""
-    return bool(repository.settings_matching(r"^filter\..*\.(clean|process)$"))
 
 
 def hash_files(repository: Repository, paths: list[str], *, store: bool = False) -> dict[str, str]:

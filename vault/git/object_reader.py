@@ -14,7 +14,7 @@ from vault.git.program import NO_HOOKS, Conversation, as_lines, run
 from vault.git.repository import Repository
 
 _CHUNK = 1 << 20
-_PROMISOR_KEYS = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+_STORAGE_KEYS = r"^(filter\..*\.(clean|process)|remote\..*\.promisor|extensions\.partialclone)$"
 # As git itself fetches an object that a partial clone lacks.
 _FETCH = (
     *(*NO_HOOKS, "-c", "fetch.negotiationAlgorithm=noop", "fetch", "--stdin", "--filter=blob:none", "--quiet"),
@@ -98,13 +98,22 @@ class ObjectReader:
             run(self.repository.root, *_FETCH, "--", self._promisor, input=as_lines(missing), env=env)
         self._out_of_reach |= self._missing(missing)
 
+    @property
+    def has_filters(self) -> bool:
+        """Whether any filter is set up here. Without one, a blob holds a file as the user sees it."""
+        return any(key.startswith("filter.") for key in self._settings)
+
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        return self.repository.settings_matching(_STORAGE_KEYS)
+
     @cached_property
     def _promisor(self) -> str | None:
         """The remote from which a partial clone fetches what it lacks."""
-        for key, value in self.repository.settings_matching(_PROMISOR_KEYS).items():
+        for key, value in self._settings.items():
             if key.startswith("extensions."):
                 return value
-            if value != "false":
+            if key.startswith("remote.") and value != "false":
                 return key.removeprefix("remote.").removesuffix(".promisor")
         return None
 

@@ -2,24 +2,29 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from linkgraph.findings import affected, introduced, run_rules
 from linkgraph.links.resolve import folders_of
 from linkgraph.page import has_links
+from linkgraph.rules import unreadable
 from linkgraph.rules.rule import Finding
 from linkgraph.rules.scope import Past, Scope, State
 from vault.git.diffs import removed_files
-from vault.git.file_lists import INDEX, WORK_TREE, at_commit, index_entries, not_checked_out, tree_entries
+from vault.git.file_lists import INDEX, WORK_TREE, index_entries, not_checked_out, tree_entries
+from vault.git.repository import SUBMODULE_MODE, Entry
 from vault.lint.all_rules import ALL_RULES
-from vault.workspace.config import choose
+from vault.lint.unseen_pages import excused, with_submodule_files
+from vault.workspace.config import Config, choose
 from vault.workspace.snapshot import memory_snapshot
 from vault.workspace.workspace import Workspace
 
 
 class Report(NamedTuple):
+    """The outcome of a lint: how many pages the vault has, and what is wrong with them."""
+
     pages: int
     findings: list[Finding]
 
@@ -29,25 +34,42 @@ def lint(workspace: Workspace, since: str | None = None) -> Report:
 
     Of the index, they are what the next commit introduces. In a merge, that is what none of its parents had.
     """
-    linter = Linter(workspace)
     if workspace.version == INDEX:
-        repository = workspace.location.require_repository()
-        findings = linter.introduced([head_of(workspace), *map(workspace.at, map(at_commit, repository.merge_heads()))])
+        findings = _introduced(workspace, parents_of(workspace))
     elif since is not None:
-        findings = linter.introduced([fork_of(workspace, since)])
+        findings = _introduced(workspace, [fork_of(workspace, since)])
     else:
+        linter = Linter(workspace)
         findings = linter.findings(linter.whole_scope(lambda: head_of(workspace)))
     workspace.caches.save()
     return Report(len(workspace.lazy_graph.pages), findings)
 
 
+def _introduced(workspace: Workspace, earlier: list[Workspace]) -> list[Finding]:
+    now, *parents = with_submodule_files([workspace, *earlier])
+    return Linter(now).introduced(parents)
+
+
+def parents_of(staged: Workspace) -> list[Workspace]:
+    """The vault in each parent of the next commit: none for the first commit, and several for a merge."""
+    merged = staged.location.require_repository().merge_heads()
+    return [staged.earlier(commit) for commit in (staged.head, *merged) if commit]
+
+
 def head_of(workspace: Workspace) -> Workspace | None:
     """The commit that the work tree or the index stems from. A draft has no past to compare with."""
-    return workspace.at(at_commit(workspace.head)) if workspace.head and not workspace.version.commit else None
+    return workspace.earlier(workspace.head) if workspace.head and not workspace.version.commit else None
 
 
 def fork_of(workspace: Workspace, revision: str) -> Workspace:
-    return workspace.at(at_commit(workspace.location.require_repository().fork_point(revision)))
+    """The vault where its history leaves that of `revision`."""
+    return workspace.earlier(workspace.location.require_repository().fork_point(revision))
+
+
+def check_rule_names(config: Config) -> None:
+    """Raises an error if the settings give a level to a rule that does not exist."""
+    for name in config.rules:
+        choose(name, [rule.name for rule in ALL_RULES], "rule")
 
 
 class Linter:
@@ -55,8 +77,7 @@ class Linter:
 
     def __init__(self, workspace: Workspace) -> None:
         config = workspace.config
-        for name in config.rules:
-            choose(name, [rule.name for rule in ALL_RULES], "rule")
+        check_rule_names(config)
         self._now = workspace
         self._state = _state_of(workspace)
         ignored, private, git_ignored = config.ignored(), config.kept_private(), workspace.is_git_ignored
@@ -76,18 +97,19 @@ class Linter:
         config = self._now.config
         return run_rules(ALL_RULES, config.preset, config.rules, scope, self._reported)
 
-    def introduced(self, parents: list[Workspace | None]) -> list[Finding]:
-        """The findings that are new against each of these earlier versions. None stands for an empty vault."""
-        first, *others = [
-            self._new_since(parent or self._now.at(INDEX, snapshot=memory_snapshot({}))) for parent in parents
-        ]
-        places = [{(finding.path, finding.line, finding.column) for finding in other} for other in others]
-        return [item for item in first if all((item.path, item.line, item.column) in other for other in places)]
+    def introduced(self, parents: list[Workspace]) -> list[Finding]:
+        """The findings that are new against each of these earlier versions. With none, all are."""
+        first, *others = parents or [self._now.at(INDEX, snapshot=memory_snapshot({}))]
+        findings = self._new_since(first)
+        for other in others:
+            new_there = {_place(finding) for finding in self._new_since(other)}
+            findings = [finding for finding in findings if _place(finding) in new_there]
+        return findings
 
     def _new_since(self, old: Workspace) -> list[Finding]:
         """Only the pages that the change can have affected are looked at, in both versions."""
         old_files, new_files = old.snapshot.files, self._now.snapshot.files
-        edited = [path for path, _ in new_files.items() - old_files.items() if path in old_files and has_links(path)]
+        edited = {path for path, _ in new_files.items() - old_files.items() if path in old_files and has_links(path)}
         same_paths = old_files.keys() == new_files.keys()
         everything = not old.version.commit or _loses_outside_file(old, self._now)
         if same_paths and not (everything or edited):
@@ -100,23 +122,31 @@ class Linter:
         if not after:
             return []
         before = self.findings(self._scope(past.state, paths & old_files.keys(), lambda: None))
-        return introduced(after, before, past.renames)
+        # That an edited page could not be checked is news each time.
+        before = [item for item in before if not (item.rule == unreadable.RULE.name and item.path in edited)]
+        return excused(introduced(after, before, past.renames), old, self._now, past.renames)
 
     def _scope(self, state: State, paths: Collection[str], past: Callable[[], Past | None]) -> Scope:
         return Scope(state, paths, past, self._now.config.max_pages, self._published)
 
 
+def _place(finding: Finding) -> tuple[str, int, int, str]:
+    return finding.path, finding.line, finding.column, finding.severity
+
+
 def renamed_files(old: Workspace, new: Workspace) -> dict[str, str]:
     """The vault's files that have another path in the newer version. One that git has not seen yet is matched too."""
-    before, after, prefix = old.snapshot.files, new.snapshot.files, new.location.prefix
+    before, after = old.snapshot.files, new.snapshot.files
     gone = {path: before[path] for path in before.keys() - after.keys()}
     came = {path: after[path] for path in after.keys() - before.keys()}
     if not gone or not came:
         return {}
     from vault.git.renames import evident_renames, renames_between
 
-    found = renames_between(new.location.require_repository(), old.version.commit, new.version, prefix)
-    pairs = ((source.removeprefix(prefix), target.removeprefix(prefix)) for source, target in found.items())
+    old_prefix, new_prefix = old.location.prefix, new.location.prefix
+    folder = new_prefix if old_prefix == new_prefix else ""
+    found = renames_between(new.location.require_repository(), old.version.commit, new.version, folder)
+    pairs = ((source.removeprefix(old_prefix), target.removeprefix(new_prefix)) for source, target in found.items())
     by_git = {source: target for source, target in pairs if source in gone and target in came}
     taken = set(by_git.values())
     evident = evident_renames(gone, came, by_name=True)
@@ -132,31 +162,36 @@ def _loses_outside_file(old: Workspace, new: Workspace) -> bool:
 
 def _state_of(workspace: Workspace) -> State:
     """A version of the vault as the rules see it. They know nothing of git, so they ask for what lies around it."""
-    location, unreadable = workspace.location, workspace.snapshot.unreadable
+    location = workspace.location
 
     @cache
-    def stored_paths() -> set[str]:
+    def stored() -> tuple[set[str], tuple[str, ...]]:
+        """Every file and folder, and then the submodules, in which any path may exist."""
         files = _stored_files(workspace)
-        return {".", *files, *folders_of(files)}
+        submodules = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SUBMODULE_MODE)
+        return {".", *files, *folders_of(files)}, submodules
 
     def exists(path: str) -> bool | None:
         whole = posixpath.normpath(location.prefix + path)
         if whole.partition("/")[0] == "..":
             return None
-        return (workspace.version == WORK_TREE and os.path.lexists(location.root / path)) or whole in stored_paths()
+        if workspace.version == WORK_TREE and os.path.lexists(location.root / path):
+            return True
+        paths, submodules = stored()
+        return whole in paths or whole.startswith(submodules)
 
     def source_files() -> Collection[str] | None:
         return workspace.source.tree.entries if workspace.source else None
 
-    folders = {path: reason for path, reason in unreadable.items() if not path or path.endswith("/")}
+    folders = {path: why for path, why in workspace.snapshot.unreadable.items() if not path or path.endswith("/")}
     return State(workspace.lazy_graph, exists, source_files, folders)
 
 
-def _stored_files(workspace: Workspace) -> Collection[str]:
+def _stored_files(workspace: Workspace) -> Mapping[str, Entry]:
     """The repository's files in this version that are not to be looked for on disk."""
     repository, version = workspace.location.repository, workspace.version
     if repository is None:
-        return ()
+        return {}
     if version == WORK_TREE:
         return not_checked_out(repository)
     return tree_entries(repository, version.commit) if version.commit else index_entries(repository)

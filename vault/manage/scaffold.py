@@ -1,12 +1,13 @@
 """The files of a new wiki."""
 
 import json
+import re
 from collections.abc import Iterable
 from itertools import cycle
 
 from linkgraph.conventions import INDEX, LOG
-from vault.workspace.config import FORMAT_VERSION, OBSIDIAN_SETTINGS
-from vault.workspace.location import CONFIG_FILE
+from vault.workspace.config import FORMAT_VERSION
+from vault.workspace.location import CONFIG_FILE, OBSIDIAN_SETTINGS
 
 _CONFIG = f"""\
 version = {FORMAT_VERSION}
@@ -32,7 +33,7 @@ def wiki_files(name: str, folders: Iterable[str], has_gitignore: bool) -> dict[s
     title = " ".join("".join(char if char.isalnum() or char in ".-" else " " for char in name).split())
     coloured = sorted({*folders}, key=str.lower) + [folder for folder in _USUAL_FOLDERS if folder not in folders]
     groups = [
-        {"query": "path:" + json.dumps(folder + "/", ensure_ascii=False), "color": {"a": 1, "rgb": colour}}
+        {"query": f"path:/^{_literally(folder)}\\//", "color": {"a": 1, "rgb": colour}}
         for folder, colour in zip(coloured, cycle(_COLOURS))
     ]
     files = {
@@ -42,7 +43,7 @@ def wiki_files(name: str, folders: Iterable[str], has_gitignore: bool) -> dict[s
         ".gitattributes": f"# Two branches that each add an entry keep both.\n/{LOG} merge=union\n",
         OBSIDIAN_SETTINGS: _json(_APP),
         # The index links to every page, which would pull the whole graph into one star.
-        ".obsidian/graph.json": _json({"search": f"-path:{INDEX} -path:{LOG}", "colorGroups": groups}),
+        ".obsidian/graph.json": _json({"search": _without(INDEX, LOG), "colorGroups": groups}),
     }
     heading = "# What Obsidian keeps for one device\n"
     if has_gitignore:
@@ -50,6 +51,16 @@ def wiki_files(name: str, folders: Iterable[str], has_gitignore: bool) -> dict[s
     else:
         files[".gitignore"] = heading + "".join(f".obsidian/{file}\n" for file in _PER_DEVICE) + ".trash/\n.DS_Store\n"
     return files
+
+
+def _without(*paths: str) -> str:
+    """An Obsidian search for all files but these. A plain `path:log.md` would match `catalog.md` too."""
+    return " ".join(f"-path:/^{_literally(path)}$/" for path in paths)
+
+
+def _literally(text: str) -> str:
+    """A JavaScript regular expression that matches this very text."""
+    return re.sub(r"[\\/^$.*+?()\[\]{}|]", r"\\\g<0>", text)
 
 
 def _json(settings: object) -> str:

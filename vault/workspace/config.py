@@ -1,19 +1,17 @@
 """`.vault.toml`, and what Obsidian's own settings add to it. Both come with a clone, so both are untrusted."""
 
 from collections.abc import Callable, Collection, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.rules.rule import Level, Preset
 from linkgraph.server_limits import MAX_PAGES
-from vault.workspace.location import CONFIG_FILE, LEGACY_STATE_FILE, Location
+from vault.git.file_lists import not_checked_out
+from vault.workspace.location import CONFIG_FILE, LEGACY_STATE_FILE, MAX_SETTINGS_BYTES, OBSIDIAN_SETTINGS, Location
 from vault.workspace.path_patterns import gitignore_matcher, obsidian_matcher
-from vault.workspace.snapshot import Snapshot
+from vault.workspace.snapshot import Snapshot, entries_snapshot
 
 FORMAT_VERSION = 1
-OBSIDIAN_SETTINGS = ".obsidian/app.json"
-_MAX_SETTINGS_BYTES = 1 << 20
 _KEYS = ("version", "preset", "ignore", "unpublished", "source-exclude", "max-pages", "rules")
 
 
@@ -40,9 +38,8 @@ def load_config(location: Location, snapshot: Snapshot | None = None) -> Config:
     """Each settings file comes from `snapshot` if it is there, and else from the work tree."""
 
     def read(name: str) -> bytes | None:
-        if snapshot and name in snapshot.hidden and name not in snapshot.unreadable:
-            return snapshot.read(name, _MAX_SETTINGS_BYTES + 1)
-        return _read_file(location.root / name)
+        stored = snapshot.settings_file(name) if snapshot else None
+        return _from_work_tree(location, name) if stored is None else stored
 
     toml, obsidian = read(CONFIG_FILE), read(OBSIDIAN_SETTINGS)
     preset: Preset = "wiki" if (location.root / LEGACY_STATE_FILE).exists() else "plain"
@@ -50,11 +47,18 @@ def load_config(location: Location, snapshot: Snapshot | None = None) -> Config:
     return config._replace(obsidian_excluded=parse_obsidian_excluded(obsidian)) if obsidian else config
 
 
-def _read_file(path: Path) -> bytes | None:
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return file.read(_MAX_SETTINGS_BYTES + 1)
+def stored_config(name: str, data: bytes) -> Config:
+    """What one of the two settings files says, taken alone."""
+    return parse_config(data) if name == CONFIG_FILE else Config(obsidian_excluded=parse_obsidian_excluded(data))
+
+
+def _from_work_tree(location: Location, name: str) -> bytes | None:
+    """A settings file that a sparse checkout leaves off the disk still holds."""
+    if (location.root / name).is_file():
+        with (location.root / name).open("rb") as file:
+            return file.read(MAX_SETTINGS_BYTES + 1)
+    left_out = not_checked_out(location.repository, location.prefix) if location.repository else {}
+    return entries_snapshot(location, {name: left_out[name]}).settings_file(name) if name in left_out else None
 
 
 def parse_config(data: bytes, default_preset: Preset = "plain") -> Config:
@@ -103,8 +107,8 @@ def choose(value: object, allowed: Collection[str], what: str) -> str:
 
 
 def _parse(name: str, data: bytes, loads: Callable[[str], Any]) -> Any:
-    if len(data) > _MAX_SETTINGS_BYTES:
-        raise GroundvaultError(f"{name} is larger than {_MAX_SETTINGS_BYTES:,} bytes", "shorten it")
+    if len(data) > MAX_SETTINGS_BYTES:
+        raise GroundvaultError(f"{name} is larger than {MAX_SETTINGS_BYTES:,} bytes", "shorten it")
     try:
         return loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

@@ -10,6 +10,9 @@ from vault.git.file_lists import tracked_files
 from vault.git.repository import Repository, find_place
 
 CONFIG_FILE = ".vault.toml"
+OBSIDIAN_SETTINGS = ".obsidian/app.json"
+SETTINGS_FILES = (CONFIG_FILE, OBSIDIAN_SETTINGS)
+MAX_SETTINGS_BYTES = 1 << 20
 LEGACY_STATE_FILE = ".flowviant-sync.json"
 MARKERS = (CONFIG_FILE, ".obsidian", LEGACY_STATE_FILE)
 VAULT_SETTING = "groundvault.vault"
@@ -31,7 +34,8 @@ class Location(NamedTuple):
         """Where this vault's caches, locks and journals live. It may not exist yet."""
         if self.repository is None:
             return user_cache_dir() / "folders" / _short_name(str(self.root))
-        return self.repository.git_dir / "groundvault" / (_short_name(self.prefix) if self.prefix else "root")
+        name = _short_name(self.prefix) if self.prefix else "root"
+        return self.repository.git_dir / "groundvault" / name
 
     def require_marker(self) -> "Location":
         if not self.marked:
@@ -71,11 +75,16 @@ def locate(start: Path) -> Location:
 
 
 def _pointed_to(repository: Repository) -> Path | None:
-    configured = repository.setting(VAULT_SETTING)
-    if configured and (repository.root / configured).is_dir():
-        return repository.root / configured
-    tracked = [path for path in tracked_files(repository) if path.endswith("/" + CONFIG_FILE)]
-    return (repository.root / tracked[0]).parent if len(tracked) == 1 else None
+    """The folder that git config names, unless git knows nothing in it and the repository has one other vault."""
+    name = repository.setting(VAULT_SETTING)
+    configured = repository.root / name if name and (repository.root / name).is_dir() else None
+    if configured and (configured / CONFIG_FILE).exists():
+        return configured
+    tracked = tracked_files(repository)
+    marked = [repository.root / path for path in tracked if path.endswith("/" + CONFIG_FILE)]
+    if len(marked) != 1 or (configured and any(f"{path}/".startswith(f"{name}/") for path in tracked)):
+        return configured
+    return marked[0].parent
 
 
 def _has_marker(folder: Path) -> bool:

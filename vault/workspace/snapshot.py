@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 
 from linkgraph.errors import Refusal
 from linkgraph.page import has_links
-from vault.git.file_lists import Version, filtered_files, has_filters, index_entries, tree_entries
+from vault.git.file_lists import Version, filtered_files, index_entries, tree_entries
 from vault.git.object_reader import ObjectReader
 from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, blob_id, has_id
-from vault.workspace.location import Location
+from vault.workspace.location import MAX_SETTINGS_BYTES, SETTINGS_FILES, Location
 
 SYMLINK = "is a symlink"
 DEPENDENCIES = "node_modules"  # a folder of this name is never part of a vault
@@ -27,7 +27,8 @@ class Snapshot:
     `files` maps each file that Obsidian sees to an id of its content, and `hidden` does so for dot-files. In the work
     tree only pages and canvases are hashed; other ids are empty. `unreadable` gives the reason for each file, or
     folder with a trailing slash, whose content is unknown. Such a file is still in `files`, and reads as empty.
-    `prefetch` may be told of the ids that are about to be read.
+    `prefetch` may be told of the ids that are about to be read. `submodules` are the folders, each with a trailing
+    slash, whose files another repository holds.
     """
 
     def __init__(
@@ -36,11 +37,13 @@ class Snapshot:
         read: Callable[[str, int | None], bytes],
         unreadable: Mapping[str, str] | None = None,
         prefetch: Callable[[Iterable[str]], None] = lambda ids: None,
+        submodules: tuple[str, ...] = (),
     ) -> None:
         self.files = {path: blob for path, blob in ids.items() if DEPENDENCIES not in path or not is_dependency(path)}
         self.hidden = {path: self.files.pop(path) for path in list(self.files) if path[0] == "." or "/." in path}
         self.unreadable = unreadable or {}
         self.prefetch = prefetch
+        self.submodules = submodules
         self._read = read
 
     def read(self, path: str, limit: int | None = None) -> bytes:
@@ -52,14 +55,16 @@ class Snapshot:
     def read_exactly(self, path: str, limit: int | None = None) -> bytes:
         """Like `read`, for an edit or for an answer that is kept under the file's id. Raises `ChangedMeanwhile`."""
         data = self.read(path, limit)
-        if (
-            self.files.get(path)
-            and path not in self.unreadable
-            and len(data) != limit
-            and not has_id(data, self.files[path])
-        ):
+        can_be_checked = self.files.get(path) and path not in self.unreadable and len(data) != limit
+        if can_be_checked and not has_id(data, self.files[path]):
             raise ChangedMeanwhile(path)
         return data
+
+    def settings_file(self, name: str) -> bytes | None:
+        """The content of one of the `SETTINGS_FILES`, if this snapshot has it as the user sees it."""
+        if name not in self.hidden or name in self.unreadable:
+            return None
+        return self.read(name, MAX_SETTINGS_BYTES + 1)
 
 
 def is_dependency(path: str) -> bool:
@@ -85,7 +90,9 @@ def entries_snapshot(location: Location, entries: Mapping[str, Entry], objects: 
     reader = objects or ObjectReader(repository)
     ids = {path: entry.id for path, entry in entries.items() if entry.mode != SUBMODULE_MODE}
     unreadable = {path: SYMLINK for path, entry in entries.items() if entry.mode == SYMLINK_MODE}
-    if has_filters(repository):
-        for path, name in filtered_files(repository, [prefix + path for path in ids if has_links(path)]).items():
+    if reader.has_filters:
+        parsed = [prefix + path for path in ids if has_links(path) or path in SETTINGS_FILES]
+        for path, name in filtered_files(repository, parsed).items():
             unreadable[path.removeprefix(prefix)] = f"is stored through the git filter `{name}`"
-    return Snapshot(ids, lambda path, limit: reader.read(ids[path], limit), unreadable, reader.prefetch)
+    submodules = tuple(f"{path}/" for path in entries.keys() - ids.keys() if path)
+    return Snapshot(ids, lambda path, limit: reader.read(ids[path], limit), unreadable, reader.prefetch, submodules)

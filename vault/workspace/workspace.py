@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.links.graph import LinkGraph
 from linkgraph.page import decode
-from vault.git.file_lists import INDEX, WORK_TREE, Version, ignored_files
+from vault.git.file_lists import INDEX, WORK_TREE, Version, at_commit, ignored_files
+from vault.git.object_reader import ObjectReader
 from vault.git.repository import Repository
 from vault.workspace.caches import Caches
 from vault.workspace.config import Config, load_config
 from vault.workspace.folder_scan import worktree_snapshot
-from vault.workspace.location import Location
+from vault.workspace.location import CONFIG_FILE, Location
 from vault.workspace.snapshot import Snapshot, stored_snapshot
 from vault.workspace.source_link import NoSource, cites_own_repository, find_source
 
@@ -37,6 +38,7 @@ class Workspace:
         caches: Caches | None = None,
         snapshot: Snapshot | None = None,
         source_version: Version | None = None,
+        objects: ObjectReader | None = None,
     ) -> None:
         """A `snapshot` takes the place of the files of `version`, as a draft does. It then stems from that version."""
         self.location = location
@@ -45,6 +47,8 @@ class Workspace:
         self._given_source = source
         self._given_snapshot = snapshot
         self._source_version = source_version
+        # The versions of a vault share one reader, which spares the hook several git processes.
+        self._objects = objects or (ObjectReader(location.repository) if location.repository else None)
 
     def at(
         self, version: Version, *, snapshot: Snapshot | None = None, source_version: Version | None = None
@@ -57,7 +61,24 @@ class Workspace:
             caches=self.caches,
             snapshot=snapshot,
             source_version=source_version,
+            objects=self._objects,
         )
+
+    def earlier(self, commit: str) -> "Workspace":
+        """The same vault in an earlier commit, where it may have been in another folder."""
+        then = self.at(at_commit(commit))
+        old, new = then.snapshot, self.snapshot
+        gained_settings = CONFIG_FILE in new.hidden and CONFIG_FILE not in old.hidden
+        if not new.files or (old.files and not gained_settings):
+            return then
+        from vault.workspace.relocation import earlier_prefix
+
+        repository = self.location.require_repository()
+        prefix = earlier_prefix(repository, commit, self.version, self.location.prefix, [*new.files, *new.hidden])
+        if prefix == self.location.prefix:
+            return then
+        location = Location(repository.root / prefix, repository, prefix)
+        return Workspace(location, then.version, source=self._given_source, caches=self.caches, objects=self._objects)
 
     def against(self, source_version: Version) -> "Workspace":
         """The same pages, with another version of the code."""
@@ -69,7 +90,7 @@ class Workspace:
             return self._given_snapshot
         if self.version == WORK_TREE:
             return worktree_snapshot(self.location, self.caches.file("stats"))
-        return stored_snapshot(self.location, self.version)
+        return stored_snapshot(self.location, self.version, self._objects)
 
     @cached_property
     def config(self) -> Config:

@@ -26,17 +26,26 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     folder = given_path(args, args.folder) if args.folder else default_folder(args.directory)
     made = init_vault(folder, given_source(args))
-    say(f"The wiki is in {made.location.root}" + (f", and describes {made.source.root}." if made.source else "."))
-    say(f"  wrote {', '.join(made.written)}" if made.written else "  it had all its files already")
+    if made.source:
+        say(f"The wiki is in {made.location.root}, and describes {made.source.root}.")
+    else:
+        say(f"The wiki is in {made.location.root}.")
     if made.written:
+        say(f"  wrote {', '.join(made.written)}")
         say("  commit these, so that a clone has the settings too")
+    else:
+        say("  it had all its files already")
     if made.adopted:
         say(f"  kept {count(made.adopted, 'page')}")
     if not args.no_hook:
         try:
-            say(f"  installed the pre-commit hook in {install_hook(made.location).folder}")
+            place, _, edited = install_hook(made.location)
         except GroundvaultError as error:
             tell(f"  left out the pre-commit hook: {error.message}; {error.hint}")
+        else:
+            say(f"  installed the pre-commit hook in {place}")
+            if edited:
+                say(f"  commit the new line in {edited} too")
     for line in _advice(made, args):
         say(line)
     return 0

@@ -11,6 +11,7 @@ examples:
 
 import os
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import is_page
@@ -94,10 +95,10 @@ def _print(args: Namespace, location: Location, report: Report) -> None:
         print_json({"pages": report.pages, "findings": [formats.as_json(finding) for finding in report.findings]})
     elif args.format == "sarif":
         print_json(formats.as_sarif(report.findings, ALL_RULES, location.prefix))
+    elif report.findings and args.format == "github":
+        print("\n".join(formats.as_github_log(report.findings, location.prefix)), flush=True)
     elif report.findings:
-        annotations = (formats.as_annotation(finding, location.prefix) for finding in report.findings)
-        lines = annotations if args.format == "github" else formats.as_text(report.findings, _way_to(location))
-        print("\n".join(lines), flush=True)
+        print("\n".join(formats.as_text(report.findings, _way_to(location))), flush=True)
     if args.format in ("text", "github") and (report.findings or not args.staged):
         change = " in this change" if args.staged or args.since else ""
         tell(formats.summary(report.pages, report.findings) + change)
@@ -105,8 +106,7 @@ def _print(args: Namespace, location: Location, report: Report) -> None:
 
 def _way_to(location: Location) -> str:
     """From the current folder to the vault, when both are in one repository, so that printed paths can be opened."""
-    here = os.getcwd()
-    if location.repository is None or not (here + os.sep).startswith(f"{location.repository.root}{os.sep}"):
+    if location.repository is None or not Path.cwd().is_relative_to(location.repository.root):
         return ""
-    way = os.path.relpath(location.root, here)
+    way = Path(os.path.relpath(location.root)).as_posix()
     return "" if way == "." else way + "/"
