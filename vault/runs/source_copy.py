@@ -47,10 +47,10 @@ def readable_files(repository: Repository, commit: str, vault: str, excluded: It
         if entry.mode != SUBMODULE_MODE and not (vault and path.startswith(vault))
         if not _is_unsafe(path) and not is_unwanted(path)
     }
-    _check(dict.fromkeys(files, 1), MAX_FILES, "files")
+    _refuse_past_limit(dict.fromkeys(files, 1), MAX_FILES, "files")
     sizes = ObjectReader(repository).sizes(entry.id for entry in files.values())
     files = {path: entry for path, entry in files.items() if sizes[entry.id] <= MAX_FILE_BYTES}
-    _check({path: sizes[entry.id] for path, entry in files.items()}, MAX_BYTES, "bytes")
+    _refuse_past_limit({path: sizes[entry.id] for path, entry in files.items()}, MAX_BYTES, "bytes")
     return files
 
 
@@ -61,8 +61,9 @@ def _is_unsafe(path: str) -> bool:
     return any(_UNSAFE_NAME.match(name) and name.lower() not in _SAMPLES for name in path.split("/"))
 
 
-def _check(weights: Mapping[str, int], limit: int, unit: str) -> None:
-    if (total := sum(weights.values())) <= limit:
+def _refuse_past_limit(weights: Mapping[str, int], limit: int, unit: str) -> None:
+    total = sum(weights.values())
+    if total <= limit:
         return
     folders: Counter[str] = Counter()
     for path, weight in weights.items():

@@ -1,4 +1,4 @@
-"""Check git, the vault, the hook, the remote and the agent. Exits 1 if something needs you.
+"""Check git, the vault, the hook, the remote, and where the agent would send the source. Exits 1 if something needs you.
 
 examples:
   vault doctor
@@ -7,6 +7,8 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError
 from vault.agent.settings import configured_settings, connect_agents, describe_agents
@@ -22,6 +24,15 @@ from vault.workspace.source_link import find_source
 OLDEST_GIT = (2, 30)
 
 
+class _Result(NamedTuple):
+    """What one check found. `hint` is the next step if it found a problem."""
+
+    name: str
+    ok: bool
+    message: str
+    hint: str | None
+
+
 def configure(parser: ArgumentParser) -> None:
     add_json(parser)
 
@@ -34,25 +45,31 @@ def run(args: Namespace) -> int:
         "remote": check_remote,
         "agent": _check_agent,
     }
-    results = [_result("git", _check_git)]
-    if results[0]["ok"]:
+    git = _result("git", _check_git)
+    results = [git]
+    if git.ok:
         location = locate(args.directory)
-        results += [_result(name, lambda: check(location)) for name, check in checks.items()]  # noqa: B023
+        results += [_result(name, partial(check, location)) for name, check in checks.items()]
     if args.json:
-        print_json({"checks": results})
-    for result in () if args.json else results:
-        mark = paint("ok     ", "green") if result["ok"] else paint("problem", "red")
-        print(f"{mark} {result['name']:<7} {printable(result['message'])}")
-        if result["hint"]:
-            print(f"{'':<16}fix: {printable(result['hint'])}")
-    return int(not all(result["ok"] for result in results))
+        print_json({"checks": [result._asdict() for result in results]})
+    else:
+        for result in results:
+            _show(result)
+    return 0 if all(result.ok for result in results) else 1
 
 
-def _result(name: str, check: Callable[[], str]) -> dict[str, object]:
+def _result(name: str, check: Callable[[], str]) -> _Result:
     try:
-        return {"name": name, "ok": True, "message": check(), "hint": None}
+        return _Result(name, True, check(), None)
     except GroundvaultError as error:
-        return {"name": name, "ok": False, "message": error.message, "hint": error.hint}
+        return _Result(name, False, error.message, error.hint)
+
+
+def _show(result: _Result) -> None:
+    mark = paint("ok     ", "green") if result.ok else paint("problem", "red")
+    print(f"{mark} {result.name:<7} {printable(result.message)}")
+    if result.hint:
+        print(f"{'':<16}fix: {printable(result.hint)}")
 
 
 def _check_git() -> str:
