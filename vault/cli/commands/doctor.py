@@ -1,4 +1,4 @@
-"""Check git, the vault, the hook, the remote, and where the agent would send the source. Exits 1 if something needs you.
+"""Check git, the vault, the hook, the remote, and where the agent sends the source. Exits 1 if something needs you.
 
 examples:
   vault doctor
