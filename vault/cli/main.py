@@ -99,7 +99,7 @@ def _run(name: str | None, argv: list[str]) -> int:
     if args.command is None:
         parser.print_help(sys.stderr)
         return 2
-    args.directory = args.directory.expanduser().resolve()
+    args.directory = Path(os.path.expanduser(args.directory)).resolve()
     code: int = import_module(f"vault.cli.commands.{args.command}").run(args)
     sys.stdout.flush()
     return code

@@ -18,6 +18,8 @@ _USUAL_FOLDER = "wiki"
 
 
 class Made(NamedTuple):
+    """What `vault init` made or found."""
+
     location: Location
     source: Repository | None
     written: list[str]
@@ -36,10 +38,11 @@ def default_folder(here: Path) -> Path:
 
 
 def init_vault(folder: Path, given_source: Path | None) -> Made:
+    """Make `folder` a wiki, in a repository, with a note of the code that it describes."""
     if folder.exists() and not folder.is_dir():
         raise GroundvaultError(f"{folder} is a file", "name a folder for the wiki")
     source = find_source(Location(folder, None, ""), given_source)
-    if source and source.root == folder.resolve():
+    if source and folder.exists() and folder.samefile(source.root):
         raise GroundvaultError(
             "the wiki cannot be its own source", f"name a folder, as in `vault init {_USUAL_FOLDER}`"
         )
@@ -82,9 +85,11 @@ def _write_missing(location: Location, name: str, pages: list[str]) -> list[str]
     root = location.root
     present = {entry.lower() for entry in os.listdir(root)}
     ignore_file = root / ".gitignore"
-    theirs = ".gitignore" in present and not (ignore_file.is_file() and b"workspace" in ignore_file.read_bytes())
+    ignores_device_files = ignore_file.is_file() and b"workspace" in ignore_file.read_bytes()
+    needs_second_gitignore = ".gitignore" in present and not ignores_device_files
+    folders = {page.partition("/")[0] for page in pages if "/" in page}
     written = []
-    for path, text in wiki_files(name, {page.split("/")[0] for page in pages if "/" in page}, theirs).items():
+    for path, text in wiki_files(name, folders, needs_second_gitignore).items():
         if path not in present and not os.path.lexists(root / path) and not (root / path).parent.is_symlink():
             write_atomically(inside(root, path), text.encode())
             written.append(path)

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -41,13 +40,15 @@ def nearest_vault(vaults: dict[str, Path], root: Path) -> str | None:
     around = [
         name
         for name, folder in vaults.items()
-        if root.is_relative_to(folder) and not any(part[0] == "." for part in root.relative_to(folder).parts)
+        if root.is_relative_to(folder) and not any(part.startswith(".") for part in root.relative_to(folder).parts)
     ]
     return max(around, key=lambda name: len(vaults[name].parts), default=None)
 
 
-def open_uri(parameters: Iterable[tuple[str, str]]) -> str:
-    return "obsidian://open?" + "&".join(f"{name}={quote(os.fsencode(value), safe='')}" for name, value in parameters)
+def open_uri(**parameters: str | None) -> str:
+    """The address that has Obsidian open a vault or a file."""
+    given = (f"{name}={quote(os.fsencode(value), safe='')}" for name, value in parameters.items() if value)
+    return "obsidian://open?" + "&".join(given)
 
 
 def launch(uri: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 from linkgraph.errors import GroundvaultError
 from linkgraph.rules.rule import Level, Preset
 from linkgraph.server_limits import MAX_PAGES
+from linkgraph.wording import listed
 from vault.git.file_lists import not_checked_out
 from vault.workspace.location import CONFIG_FILE, LEGACY_STATE_FILE, MAX_SETTINGS_BYTES, OBSIDIAN_SETTINGS, Location
 from vault.workspace.path_patterns import gitignore_matcher, obsidian_matcher
@@ -16,6 +17,8 @@ _KEYS = ("version", "preset", "ignore", "unpublished", "source-exclude", "max-pa
 
 
 class Config(NamedTuple):
+    """A vault's settings."""
+
     preset: Preset = "plain"
     rules: Mapping[str, Level] = {}
     ignore: tuple[str, ...] = ()
@@ -103,7 +106,8 @@ def choose(value: object, allowed: Collection[str], what: str) -> str:
     from difflib import get_close_matches
 
     close = get_close_matches(word, allowed, 1)
-    raise _mistake(f"unknown {what} `{value}`", f"did you mean `{close[0]}`?" if close else f"use {', '.join(allowed)}")
+    hint = f"did you mean `{close[0]}`?" if close else f"use one of {listed(list(allowed))}, or upgrade groundvault"
+    raise _mistake(f"unknown {what} `{value}`", hint)
 
 
 def _parse(name: str, data: bytes, loads: Callable[[str], Any]) -> Any:

@@ -39,8 +39,11 @@ class Snapshot:
         prefetch: Callable[[Iterable[str]], None] = lambda ids: None,
         submodules: tuple[str, ...] = (),
     ) -> None:
+        # These tests are written out, since a call for each file of a large vault would slow the hook.
         self.files = {path: blob for path, blob in ids.items() if DEPENDENCIES not in path or not is_dependency(path)}
-        self.hidden = {path: self.files.pop(path) for path in list(self.files) if path[0] == "." or "/." in path}
+        self.hidden = {path: blob for path, blob in self.files.items() if path.startswith(".") or "/." in path}
+        for path in self.hidden:
+            del self.files[path]
         self.unreadable = unreadable or {}
         self.prefetch = prefetch
         self.submodules = submodules
@@ -60,6 +63,16 @@ class Snapshot:
             raise ChangedMeanwhile(path)
         return data
 
+    def renamed(self, old: str, new: str) -> "Snapshot":
+        """The same files, with one of them under another path."""
+        ids = {new if path == old else path: blob for path, blob in (self.files | self.hidden).items()}
+        unreadable = {new if path == old else path: reason for path, reason in self.unreadable.items()}
+
+        def read(path: str, limit: int | None) -> bytes:
+            return self.read(old if path == new else path, limit)
+
+        return Snapshot(ids, read, unreadable, self.prefetch, self.submodules)
+
     def settings_file(self, name: str) -> bytes | None:
         """The content of one of the `SETTINGS_FILES`, if this snapshot has it as the user sees it."""
         if name not in self.hidden or name in self.unreadable:
@@ -68,10 +81,12 @@ class Snapshot:
 
 
 def is_dependency(path: str) -> bool:
+    """Whether a path is in a folder of installed packages, whose Markdown files are not pages."""
     return f"/{DEPENDENCIES}/" in f"/{path}"
 
 
 def memory_snapshot(contents: Mapping[str, bytes]) -> Snapshot:
+    """A vault that is on no disk."""
     ids = {path: blob_id(data) for path, data in contents.items()}
     return Snapshot(ids, lambda path, limit: contents[path][:limit])
 

@@ -1,5 +1,6 @@
 """The code repository that a vault describes, and the commit of it that the vault was last checked against."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -30,8 +31,9 @@ class NoSource(GroundvaultError):
 def find_source(location: Location, given: Path | None = None) -> Repository | None:
     """`given` (from `--source`), else the one in git config, else the repository that the vault is a folder of."""
     repository = location.repository
-    if given is None and repository and not location.prefix and (configured := repository.setting(SOURCE_SETTING)):
-        given = location.root / Path(configured).expanduser()
+    if given is None and repository and not location.prefix:
+        configured = repository.setting(SOURCE_SETTING)
+        given = location.root / os.path.expanduser(configured) if configured else None
     if given is None:
         return repository if location.prefix else None
     source = find_repository(given.resolve()) if given.is_dir() else None
@@ -77,4 +79,6 @@ def grounded_commit(location: Location) -> str | None:
     repository = location.require_repository()
     noted, _, noted_at = (repository.setting(_GROUNDED_SETTING) or "").partition(" ")
     named = subject_commit(last_subject_matching(repository, " @ [0-9a-f]{7,64}$", noted_at or None) or "")
-    return named if named and not noted.startswith(named) else noted or None
+    if named and not noted.startswith(named):
+        return named
+    return noted or None

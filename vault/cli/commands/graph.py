@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.graph import LinkGraph
-from linkgraph.wording import count
+from linkgraph.wording import count, shortened
 from vault.cli.arguments import find_page, open_workspace
 from vault.cli.output.terminal import paint, print_json, say, tell
 
@@ -89,7 +89,5 @@ def _report(graph: LinkGraph, network: "nx.DiGraph[str]", args: Namespace) -> No
 
 def _print_list(title: str, lines: Sequence[str], limit: int) -> None:
     print(f"\n{paint(title, 'bold')}")
-    for line in lines[:limit] or ["none"]:
+    for line in shortened(lines, limit) or ["none"]:
         say(f"  {line}")
-    if len(lines) > limit:
-        say(f"  and {len(lines) - limit:,} more")

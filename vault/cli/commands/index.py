@@ -12,7 +12,9 @@ from linkgraph.errors import Refusal
 from vault.cli.arguments import open_workspace
 from vault.cli.output.terminal import say
 from vault.git.committing import uncommitted
+from vault.git.file_lists import WORK_TREE
 from vault.manage.index_and_log import compacted, with_missing_pages
+from vault.workspace.snapshot import Snapshot
 from vault.workspace.workspace import Workspace
 from vault.workspace.writing import Rewrite, write_files
 
@@ -23,37 +25,53 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     workspace = open_workspace(args)
-    location, snapshot, config = workspace.location, workspace.snapshot, workspace.config
-    if unreadable := snapshot.unreadable.keys() & {INDEX, LOG}:
-        raise Refusal(f"{min(unreadable)} {snapshot.unreadable[min(unreadable)]}", "make it a plain file")
+    snapshot = workspace.snapshot
+    index, log = _as_spelled(snapshot, INDEX), _as_spelled(snapshot, LOG)
+    for path in (index, log):
+        if path in snapshot.unreadable:
+            raise Refusal(f"{path} {snapshot.unreadable[path]}", "make it a plain file")
+    rewrites = {index: _completed_index(workspace, index)}
+    _update(args, workspace, index, rewrites[index], f"added the missing pages to {index}")
+    if log in snapshot.files and len(text := snapshot.read_exactly(log)) > LOG_COMPACT_BYTES:
+        rewrites[log] = Rewrite(text, compacted(text, _commit_with_log(workspace, log)))
+        _update(args, workspace, log, rewrites[log], f"compacted {log}")
+    if all(before == after for before, after in rewrites.values()):
+        say(f"{index} lists every page")
+        return 0
+    return int(args.check)
+
+
+def _as_spelled(snapshot: Snapshot, name: str) -> str:
+    """The vault's own `Index.md` is its index. A second file would be the same one on macOS and Windows."""
+    if name in snapshot.files:
+        return name
+    return next((path for path in sorted(snapshot.files) if path.lower() == name), name)
+
+
+def _completed_index(workspace: Workspace, index: str) -> Rewrite:
+    snapshot, config = workspace.snapshot, workspace.config
     left_out = config.ignored(), config.kept_private(), workspace.is_git_ignored
 
     def listed(path: str) -> bool:
         return not any(test(path) for test in left_out)
 
-    def update(path: str, content: bytes, did: str) -> bool:
-        before = snapshot.read_exactly(path) if path in snapshot.files else None
-        if before == content:
-            return False
-        if not args.check:
-            write_files(location, {path: Rewrite(before, content)}, "`vault index`")
-        say(f"{path} is out of date" if args.check else did)
-        return True
-
-    changed = update(
-        INDEX,
-        with_missing_pages(workspace.graph, snapshot.read_exactly, listed),
-        f"added the missing pages to {INDEX}",
-    )
-    if LOG in snapshot.files and len(log := snapshot.read_exactly(LOG)) > LOG_COMPACT_BYTES:
-        changed |= update(LOG, compacted(log, _commit_with_log(workspace)), f"compacted {LOG}")
-    if not changed:
-        say(f"{INDEX} lists every page")
-    return int(changed and args.check)
+    usual = workspace.at(WORK_TREE, snapshot=snapshot.renamed(index, INDEX))
+    before = snapshot.read_exactly(index) if index in snapshot.files else None
+    return Rewrite(before, with_missing_pages(usual.graph, usual.snapshot.read_exactly, listed))
 
 
-def _commit_with_log(workspace: Workspace) -> str:
+def _update(args: Namespace, workspace: Workspace, path: str, rewrite: Rewrite, done: str) -> None:
+    if rewrite.before == rewrite.after:
+        return
+    if args.check:
+        say(f"{path} is out of date")
+    else:
+        write_files(workspace.location, {path: rewrite}, "`vault index`")
+        say(done)
+
+
+def _commit_with_log(workspace: Workspace, log: str) -> str:
     repository, prefix = workspace.location.repository, workspace.location.prefix
-    if not (repository and workspace.head) or LOG in uncommitted(repository, prefix).paths:
-        raise Refusal(f"{LOG} is due for compaction, but git does not have its full text", "commit it, then try again")
+    if not (repository and workspace.head) or log in uncommitted(repository, prefix).paths:
+        raise Refusal(f"{log} is due for compaction, but git does not have its full text", "commit it, then try again")
     return workspace.head

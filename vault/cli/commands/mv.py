@@ -9,6 +9,7 @@ examples:
 
 import posixpath
 from argparse import ArgumentParser, Namespace
+from pathlib import PurePosixPath
 
 from linkgraph.edit.relink import Move
 from linkgraph.errors import GroundvaultError
@@ -36,7 +37,7 @@ def run(args: Namespace) -> int:
     moved, rewrote = ("would move", "rewrite") if args.dry_run else ("moved", "rewrote")
     say(f"{moved} {move.old} to {move.new}, and {rewrote} {count(links, 'link')} in {count(len(pages), 'page')}")
     for path in sorted(pages):
-        say(f"  {path}" + " (not staged: it has other edits)" * (path in unstaged))
+        say(f"  {path} (not staged: it has other edits)" if path in unstaged else f"  {path}")
     for edge in captured:
         tell(f"note: {edge.source}:{edge.link.line}: {edge.link} led nowhere, and now leads to {edge.resolved}")
     for path in plan.unread:
@@ -47,6 +48,7 @@ def run(args: Namespace) -> int:
 
 
 def _move(args: Namespace, location: Location, snapshot: Snapshot) -> Move:
+    """What the user meant by the two names, as paths in the vault."""
     folders = folders_of(snapshot.files)
     olds, news = vault_paths(args, location, args.old), vault_paths(args, location, args.new)
     if not news:
@@ -57,7 +59,7 @@ def _move(args: Namespace, location: Location, snapshot: Snapshot) -> Move:
         old = find_page(args, location, snapshot.files, args.old)
         if "/" not in args.new and new not in (".", *folders):
             new = posixpath.join(posixpath.dirname(old), args.new)
-    suffix = posixpath.splitext(old)[1] if old in snapshot.files else ""
+    suffix = PurePosixPath(old).suffix if old in snapshot.files else ""
     if args.new.endswith("/") or ((location.root / new).is_dir() and new.lower() != old.lower()):
         new = posixpath.normpath(posixpath.join(new, posixpath.basename(old)))
     elif not new.endswith(suffix) and (suffix == ".md" or "." not in posixpath.basename(new)):

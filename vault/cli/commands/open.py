@@ -33,15 +33,17 @@ def run(args: Namespace) -> int:
     vaults = obsidian.known_vaults()
     if (vault_id := obsidian.nearest_vault(vaults, location.root)) is None:
         if args.print:
-            say(obsidian.open_uri([("path", str(location.root / (file or "")))]))
+            say(obsidian.open_uri(path=str(location.root / (file or ""))))
         _introduce(location, start=not args.print)
         return 0 if args.print else 1
     if (outer := vaults[vault_id]) != location.root:
         tell(f"Obsidian knows this folder as part of the vault {outer}, where its links may resolve differently.")
-        file = file or (INDEX if (location.root / INDEX).is_file() else None)
-        file = file and f"{location.root.relative_to(outer).as_posix()}/{file}"
+        if file is None and (location.root / INDEX).is_file():
+            file = INDEX
+        if file:
+            file = f"{location.root.relative_to(outer).as_posix()}/{file}"
     # By id, since a vault's name is its folder's, and many are called `wiki`.
-    uri = obsidian.open_uri([("vault", vault_id), *([("file", file)] if file else [])])
+    uri = obsidian.open_uri(vault=vault_id, file=file)
     say(uri)
     if not args.print:
         obsidian.launch(uri)
@@ -49,10 +51,12 @@ def run(args: Namespace) -> int:
 
 
 def _destination(args: Namespace, location: Location) -> str:
+    """The page that the user named, with its anchor, as Obsidian's address takes it."""
     graph = Workspace(location).lazy_graph
     if any("#" in path and path in graph.paths for path in vault_paths(args, location, args.page)):
         raise GroundvaultError(f"Obsidian would read the # in `{args.page}` as a heading", "rename it with `vault mv`")
-    name, anchor = split_anchor(split_label(args.page.removeprefix("[[").removesuffix("]]"))[0])
+    target, _ = split_label(args.page.removeprefix("[[").removesuffix("]]"))
+    name, anchor = split_anchor(target)
     path = find_page(args, location, graph.paths, name)
     if anchor and is_page(path) and graph.anchor_line(path, anchor) is None:
         close = Suggestions(graph).for_anchor(path, anchor)

@@ -41,7 +41,7 @@ def run(args: Namespace) -> int:
         results = search_vault(workspace, index, " ".join(args.query), args.limit)
     if not results:
         tell(f"Nothing found in {count(len(workspace.graph.pages), 'page')} of {location.root}.")
-    elif results[0][0].partial:
+    elif all(passage.partial for passage, _ in results):
         tell("No page has all of the words. These have some.")
     if args.json:
         print_json({"results": [_as_json(*result) for result in results]})
@@ -64,7 +64,11 @@ def _as_json(passage: "Passage", verdict: Verdict) -> dict[str, object]:
 
 
 def _print(passage: "Passage", verdict: Verdict) -> None:
-    status = f" {paint(f'[{verdict.status}]', COLOURS[verdict.status])}" if verdict.status != "uncited" else ""
-    print(f"{paint(f'{passage.path}:{passage.line}', 'cyan')}:{status} {printable(passage.title)}")
+    place = paint(f"{passage.path}:{passage.line}", "cyan")
+    if verdict.status == "uncited":
+        print(f"{place}: {printable(passage.title)}")
+    else:
+        status = paint(f"[{verdict.status}]", COLOURS[verdict.status])
+        print(f"{place}: {status} {printable(passage.title)}")
     if passage.snippet:
         print("  " + "".join(paint(text, "bold") if match else printable(text) for text, match in passage.pieces()))
