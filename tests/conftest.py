@@ -1,10 +1,12 @@
 import os
+import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.servers import PlainServer, RunningHub
-from tests.support import Folder
+from tests.support import PROJECT, Folder
+from tests.warm import WarmPython
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -39,6 +41,21 @@ def repo(folder):
     """An empty git repository."""
     folder.git("init", "-q")
     return folder
+
+
+@pytest.fixture(scope="session")
+def warm(tmp_path_factory, clean_environment):
+    """An interpreter that has imported everything. `warm.folder(path)` runs each `vault` in a fork of it."""
+    with WarmPython(tmp_path_factory.mktemp("warm")) as python:
+        yield python
+
+
+@pytest.fixture
+def new_git(monkeypatch):
+    """Puts on PATH a git that knows reftable, and Git LFS."""
+    monkeypatch.setenv("PATH", str(PROJECT / ".tools/git/bin"), prepend=os.pathsep)
+    usage = subprocess.run("git lfs version && git init -h", shell=True, capture_output=True, text=True).stdout
+    assert "ref-format" in usage, "this test needs git 2.45 or later, and git-lfs: run scripts/install-git"
 
 
 @pytest.fixture

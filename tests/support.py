@@ -24,8 +24,10 @@ def eventually(condition, seconds=60):
 
 
 def page(title, body="", files=()):
-    cited = "---\nfiles:\n" + "".join(f"  - {file}\n" for file in files) + "---\n" if files else ""
-    return f"{cited}# {title}\n\n{body}\n"
+    """The text of a page that cites these source files."""
+    text = f"# {title}\n\n{body}\n"
+    citations = "".join(f"  - {file}\n" for file in files)
+    return f"---\nfiles:\n{citations}---\n{text}" if files else text
 
 
 class Folder:
@@ -58,6 +60,10 @@ class Folder:
             encoding="utf-8",
             errors="replace",
         )
+        return self.checked(done, expect)
+
+    @staticmethod
+    def checked(done, expect):
         assert "Traceback" not in done.stderr, done.stderr
         assert expect is None or done.returncode == expect, f"exit {done.returncode}\n{done.stdout}{done.stderr}"
         return done

@@ -84,7 +84,7 @@ def _fix(args: Namespace, workspace: Workspace, chosen: tuple[str, ...]) -> None
     from vault.lint.fixes import fix_vault
 
     fixed = dict(fix_vault(workspace, lambda path: _is_chosen(path, chosen), args.since))
-    for path, refusal in fixed.items():
+    for path, refusal in sorted(fixed.items()):
         tell(f"not fixed: {refusal.message}" if refusal else f"fixed {path}")
     if fixed and args.staged:
         tell("the fixes are in the work tree: stage them with `git add`")

@@ -27,7 +27,7 @@ def prepare_streams() -> None:
 
 def finish_streams() -> None:
     """Write what is left. What cannot be written is dropped, or Python would exit with a code of its own."""
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
         except OSError:
