@@ -17,7 +17,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.listening import listening
 from benchmarks.timing import Contender, race
 from linkgraph.page import is_page
-from vault.web.addresses import page_address, url
+from vault.web.contents.addresses import page_address, url
 from vault.workspace.folder_scan import folder_snapshot
 
 _FRAMES = """async () => {
@@ -67,6 +67,6 @@ def main(vault: Path, words: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or ["calendar plugin", "dark theme", "daily notes"]) if sys.argv[
-        1:
-    ] else sys.exit(__doc__)
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]), sys.argv[2:] or ["calendar plugin", "dark theme", "daily notes"])

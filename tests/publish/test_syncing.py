@@ -13,12 +13,14 @@ def test_export_is_the_commit_and_later_syncs_send_only_what_changed(wiki, hub, 
     project = hub.project()
     wiki.write({"bom.md": "\ufeffone\r\ntwo\r\n", "é/日本 語.md": "a\0b", "empty.md": ""})
     first = sync(wiki, project, "--finalize")
-    assert first["commit"] == wiki.git("rev-parse", "HEAD") and wiki.git("log", "-1", "--format=%s") == "sweep"
+    assert first["commit"] == wiki.git("rev-parse", "HEAD")
+    assert wiki.git("log", "-1", "--format=%s") == "sweep"
     wiki.vault("hub", "export", project.name, tmp_path / "out", env=project.env)
     assert Folder(tmp_path / "out").pages() == wiki.pages()
     assert sync(wiki, project, "--finalize")["requests"] == 0
     wiki.write({"a.md": "edited\n"})
-    assert sync(wiki, project)["uploaded"] == ["a.md"] and project.revision == 2
+    assert sync(wiki, project)["uploaded"] == ["a.md"]
+    assert project.revision == 2
 
 
 def test_dry_run_prints_the_plan_that_then_runs_and_changes_nothing(wiki, server):
@@ -47,14 +49,16 @@ def test_automatic_commit_takes_only_pages_and_attachments_and_runs_no_hook(wiki
     wiki.git("add", "tool.py")
     wiki.vault("sync", env={**plain.env, "GIT_CONFIG_GLOBAL": "/dev/null"})
     assert wiki.git("show", "--format=%an", "--name-only").split() == ["groundvault", "new.md", "pic.png"]
-    assert wiki.git("diff", "--cached", "--name-only") == "tool.py" and not (wiki.path / "ran").exists()
+    assert wiki.git("diff", "--cached", "--name-only") == "tool.py"
+    assert not (wiki.path / "ran").exists()
 
 
 def test_file_and_folder_can_trade_places(wiki, server):
     sync(wiki, server)
     wiki.write({"a.md": None}).write({"a.md/inner.md": "inner\n"})
     sync(wiki, server)
-    assert server.pages == wiki.pages() and wiki.git("status", "--porcelain") == ""
+    assert server.pages == wiki.pages()
+    assert wiki.git("status", "--porcelain") == ""
     wiki.git("fsck", "--strict")
 
 
@@ -63,7 +67,8 @@ def test_first_commit_of_a_sha256_repository(folder, server):
     folder.write({"a.md": "one\n", "sub/b.md": "two\n"})
     sync(folder, server)
     folder.write({"sub/b.md": None, "sub/c.md": "three\n"})
-    assert sync(folder, server)["uploaded"] == ["sub/c.md"] and server.pages == folder.pages()
+    assert sync(folder, server)["uploaded"] == ["sub/c.md"]
+    assert server.pages == folder.pages()
     folder.git("fsck", "--strict")
 
 
@@ -73,16 +78,19 @@ def test_nothing_is_committed_during_a_merge(wiki, plain):
     wiki.git("checkout", "-q", "main")
     wiki.commit({"a.md": "main\n"})
     wiki.git("merge", "side", expect=1)
-    assert "merge is under way" in refused(wiki, plain) and not plain.posts
+    assert "merge is under way" in refused(wiki, plain)
+    assert not plain.posts
     sync(wiki, plain, "--no-commit")
-    assert plain.pages["a.md"] == "main\n" and (wiki.path / ".git/MERGE_HEAD").exists()
+    assert plain.pages["a.md"] == "main\n"
+    assert (wiki.path / ".git/MERGE_HEAD").exists()
 
 
 def test_vault_in_a_code_repository_publishes_head_of_the_default_branch(repo, plain):
     head = repo.commit({"wiki/.vault.toml": "", "wiki/a.md": "committed\n", "README.md": "not a page\n"})
     repo.write({"wiki/a.md": "edited\n"})
     assert "a.md are left out" in refused(repo, plain, expect=0)
-    assert plain.pages == {"a.md": "committed\n"} and repo.git("rev-parse", "HEAD") == head
+    assert plain.pages == {"a.md": "committed\n"}
+    assert repo.git("rev-parse", "HEAD") == head
     repo.git("checkout", "-qb", "feature")
     assert "not the default branch" in refused(repo, plain)
     sync(repo, plain, "--force")
@@ -90,7 +98,8 @@ def test_vault_in_a_code_repository_publishes_head_of_the_default_branch(repo, p
 
 def test_unmarked_folder_or_code_repository_is_refused(repo, plain):
     repo.commit({"a.py": "", "b.py": "", "docs/a.md": "x"})
-    assert "vault init" in refused(repo, plain) and "vault init" in refused(Folder(repo.path / "docs"), plain)
+    assert "vault init" in refused(repo, plain)
+    assert "vault init" in refused(Folder(repo.path / "docs"), plain)
     assert not plain.posts
 
 
@@ -115,13 +124,14 @@ def test_stored_token_is_private_and_goes_only_to_its_remote(wiki, plain, tmp_pa
     wiki.vault("remote", "add", "origin", plain.url, "--token-stdin", input="stored-token\r\n", env=env)
     wiki.vault("sync", env=env)
     [file] = (tmp_path / "config").rglob("tokens/*")
-    assert (
-        plain.headers[0]["authorization"] == "Bearer stored-token" and "groundvault/" in plain.headers[0]["user-agent"]
-    )
-    assert file.stat().st_mode & 0o77 == 0 and "stored-token" not in wiki.read(".git/config")
+    assert plain.headers[0]["authorization"] == "Bearer stored-token"
+    assert "groundvault/" in plain.headers[0]["user-agent"]
+    assert file.stat().st_mode & 0o77 == 0
+    assert "stored-token" not in wiki.read(".git/config")
     assert "no token" in wiki.vault("sync", "--remote", plain.url + "/other", env=env, expect=2).stderr
     wiki.vault("remote", "remove", "origin", env=env)
-    assert not file.exists() and wiki.vault("remote", "list").stdout == ""
+    assert not file.exists()
+    assert wiki.vault("remote", "list").stdout == ""
 
 
 def test_vault_of_the_node_client_is_adopted_once_with_no_upload(repo, plain):
@@ -149,7 +159,8 @@ def test_fresh_clone_uploads_nothing_and_an_older_one_is_refused(wiki, published
     assert sync(clone, project)["requests"] == 0
     wiki.write({"new.md": "new\n"})
     sync(wiki, project)
-    assert "non-fast-forward" in refused(clone, project, "--finalize") and "new.md" in project.pages
+    assert "non-fast-forward" in refused(clone, project, "--finalize")
+    assert "new.md" in project.pages
     sync(clone, project, "--finalize", "--force")
     assert project.pages == clone.pages()
 
@@ -160,13 +171,15 @@ def test_shallow_clone_is_refused_only_if_it_is_older(wiki, published, tmp_path)
         wiki.commit({"a.md": name})
         wiki.git("clone", "-q", "--depth=1", f"file://{wiki.path}", tmp_path / name)
         sync(Folder(tmp_path / name), project)
-    assert "non-fast-forward" in refused(Folder(tmp_path / "older"), project) and project.pages["a.md"] == "newer"
+    assert "non-fast-forward" in refused(Folder(tmp_path / "older"), project)
+    assert project.pages["a.md"] == "newer"
 
 
 def test_hubs_list_is_the_truth(wiki, published):
     project, _ = published
     project.post({"files": [{"path": "foreign.md", "content": "x"}], "deletions": ["a.md"]})
-    assert sync(wiki, project)["uploaded"] == ["a.md"] and "foreign.md" in project.pages
+    assert sync(wiki, project)["uploaded"] == ["a.md"]
+    assert "foreign.md" in project.pages
     assert sync(wiki, project, "--finalize")["deleted"] == ["foreign.md"]
 
 
@@ -188,7 +201,8 @@ def test_remote_once_seen_as_a_hub_is_never_treated_as_plain(wiki, plain):
     plain.faults = [(200, {}, b'{"revision": 1}')]
     sync(wiki, plain)
     plain.get = 404, {}, b""
-    assert "was a hub" in refused(wiki, plain, "--finalize", expect=2) and len(plain.posts) == 1
+    assert "was a hub" in refused(wiki, plain, "--finalize", expect=2)
+    assert len(plain.posts) == 1
 
 
 def test_hub_gets_embedded_images_and_verdicts_but_no_source(repo, hub):
@@ -199,7 +213,8 @@ def test_hub_gets_embedded_images_and_verdicts_but_no_source(repo, hub):
     repo.commit({"app.py": "def work():\n    return 'second text'\n"})
     assert sync(repo, project)["uploaded"] == []
     verdicts = hub.store.verdicts(project.name, 2)
-    assert verdicts["a.md"]["status"] == "stale" and " text" not in json.dumps(verdicts)
+    assert verdicts["a.md"]["status"] == "stale"
+    assert " text" not in json.dumps(verdicts)
 
 
 def test_kill_of_the_hub_in_mid_sync_shows_no_half_and_loses_no_acknowledged_revision(wiki, tmp_path):

@@ -40,9 +40,12 @@ def test_page_that_cannot_be_sent_is_held_back_and_keeps_its_server_copy(wiki, s
         "conflict.md": "conflict",
         "link.md": "symlink",
     }
-    assert reasons.keys() == words.keys() and all(words[path] in reasons[path] for path in words)
-    assert result["finalized"] and server.pages == {**before, "a.md": "edited\n", "limit.md": "x" * 262_144}
-    assert SECRET not in wiki.git("log", "-p", "--all") and SECRET not in json.dumps(result)
+    assert reasons.keys() == words.keys()
+    assert all(words[path] in reasons[path] for path in words)
+    assert result["finalized"]
+    assert server.pages == {**before, "a.md": "edited\n", "limit.md": "x" * 262_144}
+    assert SECRET not in wiki.git("log", "-p", "--all")
+    assert SECRET not in json.dumps(result)
 
 
 @pytest.mark.parametrize(("locked", "mode"), [("a.md", 0), ("sub", 0), ("sub", 0o444)])
@@ -53,7 +56,8 @@ def test_unreadable_page_or_folder_is_held_back_and_keeps_its_server_copy(wiki, 
     (wiki.path / locked).chmod(mode)
     done = wiki.run(*unprivileged, *VAULT, "sync", "--finalize", env=server.env, expect=1)
     (wiki.path / locked).chmod(0o755)
-    assert "Permission denied" in done.stderr and server.pages == {**before, "index.md": "edited\n"}
+    assert "Permission denied" in done.stderr
+    assert server.pages == {**before, "index.md": "edited\n"}
 
 
 def test_folder_replaced_by_a_symlink_keeps_its_server_copies(wiki, server, tmp_path):
@@ -78,7 +82,8 @@ def test_renamed_page_whose_new_name_is_held_back_keeps_its_old_name(wiki, serve
     wiki.write({"a.md": None, "new.md": text + growth})
     for _ in range(2):
         sync(wiki, server, "--finalize", expect=1)
-        assert server.pages["a.md"] == text and "new.md" not in server.pages
+        assert server.pages["a.md"] == text
+        assert "new.md" not in server.pages
     wiki.write({"new.md": text})
     sync(wiki, server)
     assert server.pages == wiki.pages()
@@ -90,13 +95,16 @@ def test_more_pages_than_the_server_takes(wiki, plain):
     wiki.write({"0-new.md": "new\n", "p/396.md": "edited\n", "index.md": "edited\n"})
     result = sync(wiki, plain, "--finalize", expect=1)
     assert (result["uploaded"], result["finalized"]) == (["index.md", "p/396.md"], False)
-    assert [row["path"] for row in result["held"]] == ["0-new.md"] and len(plain.pages) == 400
+    assert [row["path"] for row in result["held"]] == ["0-new.md"]
+    assert len(plain.pages) == 400
 
 
 def test_hub_takes_more_than_400_pages(wiki, hub):
     project = hub.project()
     wiki.write(many(450))
-    assert sync(wiki, project, "--finalize")["finalized"] and project.pages == wiki.pages() and project.revision == 1
+    assert sync(wiki, project, "--finalize")["finalized"]
+    assert project.pages == wiki.pages()
+    assert project.revision == 1
 
 
 @pytest.mark.parametrize("flags", [[], ["--finalize", "--force", "--allow-deletes", "99"]])
@@ -106,7 +114,8 @@ def test_no_pages_is_refused_with_or_without_a_manifest(wiki, server, flags):
     wiki.write(dict.fromkeys(before))
     assert "no pages" in sync(wiki, server, *flags, expect=1)["refused"]
     wiki.git("update-ref", "-d", wiki.git("for-each-ref", "--format=%(refname)", "refs/vault"))
-    assert "no pages" in refused(wiki, server, *flags) and server.pages == before
+    assert "no pages" in refused(wiki, server, *flags)
+    assert server.pages == before
 
 
 def test_mass_deletion_is_refused_until_allowed_and_renames_do_not_count(wiki, server):
@@ -116,7 +125,8 @@ def test_mass_deletion_is_refused_until_allowed_and_renames_do_not_count(wiki, s
     assert len(sync(wiki, server)["deleted"]) == 20
     before = dict(server.pages)
     wiki.write({"a.md": "edited\n", **{f"q/{number:03}.md": None for number in range(11)}})
-    assert "--allow-deletes 11" in refused(wiki, server, "--allow-deletes", "10") and server.pages == before
+    assert "--allow-deletes 11" in refused(wiki, server, "--allow-deletes", "10")
+    assert server.pages == before
     sync(wiki, server, "--allow-deletes", "11")
     assert server.pages == wiki.pages()
 
@@ -126,9 +136,8 @@ def test_lost_manifest_then_finalize_names_every_page_and_warns(wiki, plain, tmp
     wiki.commit({"a.md": "x" * 300_000})
     wiki.git("clone", "-q", ".", tmp_path / "clone")
     assert "cannot be previewed" in refused(Folder(tmp_path / "clone"), plain, "--finalize")
-    assert (
-        plain.posts[-1]["finalize"]["manifest"] == ["a.md", "index.md", "sub/b.md"] and "apples" in plain.pages["a.md"]
-    )
+    assert plain.posts[-1]["finalize"]["manifest"] == ["a.md", "index.md", "sub/b.md"]
+    assert "apples" in plain.pages["a.md"]
 
 
 def test_lost_manifest_neither_loses_a_renamed_page_nor_strands_a_held_one(wiki, plain):
@@ -151,7 +160,8 @@ def test_failure_part_way_then_a_revert_resends_every_path_in_doubt(wiki, plain,
     plain.faults = [None, (400, {}, b"")] if failure == "refusal" else [lambda: eventually(lambda: started)[0].kill()]
     started = []
     started.append(wiki.start("sync", env=plain.env))
-    assert started[0].wait() != 0 and plain.pages["p/000.md"] == "wrong\n"
+    assert started[0].wait() != 0
+    assert plain.pages["p/000.md"] == "wrong\n"
     wiki.git("reset", "-q", "--hard", commit)
     sync(wiki, plain)
     assert plain.pages == good
@@ -161,9 +171,11 @@ def test_failed_finalize_is_reported_until_one_completes(wiki, plain):
     plain.pages["stray.md"] = "old"
     plain.faults = [(400, {}, b"")]
     refused(wiki, plain, "--finalize", expect=2)
-    assert "--finalize did not finish" in refused(wiki, plain, expect=0) and "stray.md" in plain.pages
+    assert "--finalize did not finish" in refused(wiki, plain, expect=0)
+    assert "stray.md" in plain.pages
     sync(wiki, plain, "--finalize")
-    assert "did not finish" not in refused(wiki, plain, expect=0) and plain.pages == wiki.pages()
+    assert "did not finish" not in refused(wiki, plain, expect=0)
+    assert plain.pages == wiki.pages()
 
 
 def test_another_url_or_token_has_its_own_manifest(wiki, plain):
@@ -189,13 +201,15 @@ def test_redirect_or_login_page_is_a_failure_and_the_token_follows_nothing(wiki,
     ]
     assert "redirect" in refused(wiki, plain, expect=2)
     assert "login page" in refused(wiki, plain, expect=2)
-    assert len(plain.posts) == 2 and len(sync(wiki, plain)["uploaded"]) == 3
+    assert len(plain.posts) == 2
+    assert len(sync(wiki, plain)["uploaded"]) == 3
 
 
 def test_429_5xx_and_a_lost_connection_are_retried(wiki, plain):
     plain.faults = [(429, {"retry-after": 1}, b""), (503, {}, b""), "after"]
     sync(wiki, plain)
-    assert len(plain.posts) == 4 and plain.pages == wiki.pages()
+    assert len(plain.posts) == 4
+    assert plain.pages == wiki.pages()
 
 
 @pytest.mark.parametrize(
@@ -203,7 +217,8 @@ def test_429_5xx_and_a_lost_connection_are_retried(wiki, plain):
 )
 def test_401_403_400_and_413_are_explained_and_not_retried(wiki, plain, status, word):
     plain.faults = [(status, {}, b"")]
-    assert word in refused(wiki, plain, expect=2) and len(plain.posts) == 1
+    assert word in refused(wiki, plain, expect=2)
+    assert len(plain.posts) == 1
 
 
 def test_second_sync_waits_and_a_dead_holder_frees_the_lock(wiki, plain):
@@ -217,7 +232,8 @@ def test_second_sync_waits_and_a_dead_holder_frees_the_lock(wiki, plain):
     assert len(plain.posts) == 1
     first.kill()
     release.set()
-    assert second.wait() == 0 and plain.pages == wiki.pages()
+    assert second.wait() == 0
+    assert plain.pages == wiki.pages()
 
 
 def test_plain_http_to_another_host_is_refused_unless_the_user_opts_in(wiki):
@@ -240,4 +256,6 @@ def test_run_from_a_hook_of_another_repository_leaves_that_one_untouched(wiki, p
     wiki.write({"a.md": "edited\n"})
     hook = {"GIT_DIR": str(git_dir), "GIT_INDEX_FILE": str(git_dir / "index"), "GIT_WORK_TREE": str(other.path)}
     other.vault("-C", wiki.path, "sync", env={**plain.env, **hook})
-    assert state() == before and plain.pages == wiki.pages() and wiki.git("status", "--porcelain") == ""
+    assert state() == before
+    assert plain.pages == wiki.pages()
+    assert wiki.git("status", "--porcelain") == ""

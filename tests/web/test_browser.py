@@ -29,7 +29,8 @@ def test_navigation_search_the_graph_and_a_stale_banner(tab, shop, reader):
         banner = tab.locator("h2#bulk-discount + .banner")
         expect(banner).to_contain_text("line_price in shop/pricing.py changed")
         expect(banner).to_contain_text("Discount from three")
-        assert tab.locator(".banner").count() == 1 and ("copies &gt;= 3" in tab.content()) == (reader is served)
+        assert tab.locator(".banner").count() == 1
+        assert ("copies &gt;= 3" in tab.content()) == (reader is served)
         source = f"https://github.com/example/shop/blob/{shop.start_commit}/shop/pricing.py"
         assert tab.locator(".sources a").get_attribute("href") == source
         expect(tab.locator(".outline")).to_contain_text("Shipping")
@@ -92,7 +93,8 @@ click B "javascript:{RUN}"
         tab.get_by_role("combobox").fill("needle")
         expect(tab.get_by_role("option")).to_have_count(2)
         for target in dict.fromkeys(target.partition("#")[0] for target in targets if target.startswith(url)):
-            assert tab.goto(target).ok and tab.locator("[onerror], [onload]").count() == 0
+            assert tab.goto(target).ok
+            assert tab.locator("[onerror], [onload]").count() == 0
 
 
 def test_hub_login_history_and_progress(tab, shop, hub):
@@ -104,7 +106,8 @@ def test_hub_login_history_and_progress(tab, shop, hub):
     url, token = f"{hub.url}/p/{project.name}/modules/cart.html", add_token(hub.store, project.name, "read")
 
     def sign_in(secret):
-        assert tab.goto(url).status == 401 and "Second edition" not in tab.content()
+        assert tab.goto(url).status == 401
+        assert "Second edition" not in tab.content()
         tab.get_by_label("Token").fill(secret)
         tab.get_by_role("button", name="Sign in").click()
 

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.web.conftest import served
-from vault.web.banners import received_verdict
-from vault.web.site import Site
-from vault.web.wiki import Wiki
+from vault.web.contents.shown_vault import ShownVault
+from vault.web.received_verdicts import received_verdict
+from vault.web.site.documents import Site
 from vault.workspace.page_cache import PageCache
 from vault.workspace.snapshot import memory_snapshot
 
@@ -28,7 +28,7 @@ def rendered(text, verdicts=None):
         {"a.md": text.encode(), "b.md": b"# B\n\n## Part\n\nInside ^id\n\n## Next\n\nOutside", "p.png": b""}
     )
     return (
-        Site(Wiki("w", snapshot, PageCache().graph(snapshot), verdicts or {}), "export")
+        Site(ShownVault("w", snapshot, PageCache().graph(snapshot), verdicts or {}), "export")
         .document("a.html")
         .body.decode()
     )
@@ -96,13 +96,15 @@ def test_no_route_reads_outside_the_vault(repo, reader, tmp_path):
     with reader(repo) as url:
         for path in paths:
             reply = get(url, path.replace("%00", "x") if "some/base" in url else path)
-            assert "far away" not in reply.body and reply.status < 500
+            assert "far away" not in reply.body
+            assert reply.status < 500
 
 
 def test_server_sets_a_strict_policy_and_checks_the_host(shop):
     with served(shop) as url:
         policy = get(url, "").getheader("content-security-policy")
-        assert "default-src 'none'" in policy and "unsafe" not in policy
+        assert "default-src 'none'" in policy
+        assert "unsafe" not in policy
         assert get(url, "", host="rebound.invalid").status == 421
         assert get(url, "_/graph-data.js").getheader("cross-origin-resource-policy") == "same-origin"
 
@@ -130,7 +132,8 @@ def test_export_holds_back_what_sync_would_and_its_links_lead_somewhere(shop, tm
     (site / "CNAME").write_text("mine")
     assert "held back: key.md" in shop.vault("export", site, expect=1).stderr
     assert not any(b"classified" in file.read_bytes() for file in site.rglob("*") if file.is_file())
-    assert not (site / "later.html").exists() and (site / "CNAME").exists()
+    assert not (site / "later.html").exists()
+    assert (site / "CNAME").exists()
     lychee = os.path.join(os.path.dirname(sys.executable), "lychee")
     shop.run(lychee, "--offline", "--no-progress", "--include-fragments", f"{site}/**/*.html")
     assert "no export wrote" in shop.vault("export", "shop", expect=1).stderr

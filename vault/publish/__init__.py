@@ -1,1 +1,1 @@
-"""From a vault to a finished sync."""
+"""What may leave this computer, and the way from a vault to a finished sync."""

@@ -1,51 +1,77 @@
-"""A git vault as the sync sees it."""
+"""A git vault as a sync sees it: the commit to publish, less what may not leave."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 from linkgraph.errors import GroundvaultError
-from linkgraph.page import has_links, is_hidden, is_page
-from sync.protocol import COMMIT_ID, Commit, Grounding, digest, is_image
-from vault.git.committing import commit_changes, read_head, uncommitted
-from vault.git.file_lists import at_commit, tree_entries
+from linkgraph.page import has_links, is_page
+from linkgraph.wording import listed
+from sync.protocol import COMMIT_ID, MAX_IMAGE_BYTES, Commit, Grounding, digest, is_image
+from vault.git.committing import Uncommitted, commit_changes, read_head, uncommitted
+from vault.git.errors import MissingObject
+from vault.git.file_lists import WORK_TREE, at_commit
+from vault.git.forge import Forge
 from vault.git.object_reader import ObjectReader
-from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry
-from vault.publish.holding import content_hold
-from vault.publish.pending import MAX_READ_BYTES, Pending, gather, is_content, peek
-from vault.workspace.caches import Caches
-from vault.workspace.config import load_config
-from vault.workspace.location import Location
-from vault.workspace.snapshot import SYMLINK, entries_snapshot
+from vault.git.repository import Entry
+from vault.publish.auto_commit import Gathered, gather, is_content, peek
+from vault.publish.clearance import private_only_on_disk
+from vault.publish.clearance_facts import (
+    NESTED,
+    NOT_FETCHED,
+    SPARSE,
+    committed_entries,
+    committed_unpublished,
+    nested_repositories,
+    read_clearance,
+)
+from vault.publish.content_checks import MAX_READ_BYTES
+from vault.publish.redaction import may_be_commented
+from vault.storage.cache import Cache
+from vault.workspace.location import CONFIG_FILE
+from vault.workspace.snapshot import Snapshot, entries_snapshot
 from vault.workspace.source_link import find_source, grounded_commit
 from vault.workspace.workspace import Workspace
+from vault.workspace.writing import write_lock
 
-_NAMED_EDITS = 10
 
+class PublishableCommit:
+    """HEAD, and with `commits` the pending changes on top of it. `sync.interfaces.Publishable` describes its members.
 
-class Publishable:
-    """HEAD, and with `commits` the pending changes on top of it. `sync.interfaces.Edition` says what each member is."""
+    Every byte comes from git's objects by its id, so what is checked is what is committed and sent.
+    """
 
-    def __init__(self, location: Location, *, commits: bool) -> None:
-        self._location = location
-        self._repository = repository = location.require_repository()
-        self._blobs = ObjectReader(repository)
-        self._config = load_config(location)
-        self._private = self._config.kept_private()
-        self._head = read_head(repository)
-        committed = tree_entries(repository, self._head.id, location.prefix) if self._head else {}
-        found = uncommitted(repository, location.prefix)
-        self.edited = sorted(filter(is_content, found.paths))
-        self._pending = gather(location, committed, found) if commits else Pending({}, {}, _left_out(self.edited))
-        self.notes = self._pending.notes
-        self.files = {
-            path: entry
-            for path, entry in (committed | self._pending.changes).items()
-            if entry and entry.mode != SUBMODULE_MODE and not is_hidden(path)
+    def __init__(self, work_tree: Workspace, *, commits: bool) -> None:
+        self._work_tree = work_tree
+        self._location = location = work_tree.location
+        self._repository = location.require_repository()
+        self._blobs = ObjectReader(self._repository)
+        with write_lock(location, "a sync"):  # or half of a `vault mv` could be committed
+            self._head = read_head(self._repository)
+            committed = committed_entries(location, self._head.id if self._head else None)
+            found = uncommitted(self._repository, location.prefix)
+            gathered = self._gather(committed, found) if commits else Gathered({}, {}, [])
+            entries = {path: entry for path, entry in (committed | gathered.changes).items() if entry}
+            self._clearance = clearance = read_clearance(work_tree, entries)
+        self._changes = gathered.changes
+        self._snapshot = entries_snapshot(location, entries, self._blobs)
+        self._unreadable = {**self._snapshot.unreadable, **gathered.held, **clearance.held}
+        self.held = {
+            path: reason
+            for path, reason in self._unreadable.items()
+            if (is_page(path) or path.endswith("/")) and not self.is_private(path)
         }
-        self.pages = {path: entry.id for path, entry in self.files.items() if is_page(path) and not self._private(path)}
-        links = {path: SYMLINK for path in self.pages if self.files[path].mode == SYMLINK_MODE}
-        self.held = links | {path: why for path, why in self._pending.held.items() if not self._private(path)}
+        self.pages = {
+            path: blob
+            for path, blob in self._snapshot.files.items()
+            if is_page(path) and path not in clearance.private and self.held.get(path) != NOT_FETCHED
+        }
+        edited = sorted(path for path in found.paths if is_content(path) and not self.is_private(path))
+        self.left_out = [] if commits else edited
+        self.notes = [*filter(clearance.may_quote, gathered.notes), *clearance.notes()]
+        if self.left_out:
+            edits = f"the edits to {listed(edited)}"
+            self.notes.append(f"HEAD is what is published, so {edits} are left out until you commit them")
         try:
             self._source = find_source(location)
         except GroundvaultError as error:  # the pages can go without it
@@ -58,18 +84,21 @@ class Publishable:
 
     @property
     def pending(self) -> bool:
-        return bool(self._pending.changes)
+        return bool(self._changes)
 
     @cached_property
     def grounding(self) -> Grounding:
         sha, source = self._grounded, self._source
         if sha and not COMMIT_ID.fullmatch(sha):  # a subject's short form would replace the server's whole one
             sha = source.commit_id(sha) if source else None
-        return Grounding(sha, self._forge["name"] if self._forge else None)
+        return Grounding(sha, self._forge.name if self._forge else None)
 
     @property
     def basis(self) -> str:
-        return digest(repr((self.head, self._source_commit, self._forge, self._config.unpublished)).encode())
+        return digest(repr((self.head, self._source_commit, self._forge, self._privacy)).encode())
+
+    def is_private(self, path: str) -> bool:
+        return self._clearance.is_private(path)
 
     def sizes(self, blobs: Iterable[str]) -> Mapping[str, int]:
         return self._blobs.sizes(blobs)
@@ -78,19 +107,24 @@ class Publishable:
         return self._blobs.read(blob, MAX_READ_BYTES)
 
     def peek(self, path: str) -> bytes | None:
-        return peek(self._location.root, path) if path in self.held else self.read(self.pages[path])
+        if path not in self.held:
+            return self.read(self.pages[path])
+        if self.held[path] == NESTED:  # its pages on disk are held by their own names, and are compared there
+            return b""
+        on_disk = peek(self._location.root, path)
+        if on_disk is None and self.held[path] == SPARSE:
+            return self.read(self.pages[path])
+        return on_disk
 
     def flaw(self, blob: str) -> str | None:
-        hold = content_hold(self.read(blob))
-        return hold.reason if hold else None
+        return self._clearance.hold("page.md", self.read(blob))
 
     def former_files(self) -> Mapping[str, str]:
         prefix = self._location.prefix
-        history = Caches(self._location).archive(self._repository).history(self._head.id if self._head else None)
-        writes = (
-            write for path in history.paths() if path.startswith(prefix) for write in reversed(history.writes(path))
-        )
-        return {write.path[len(prefix) :]: write.blob for write in writes if write.blob}
+        history = self._work_tree.caches.archive(self._repository).history(self._head.id if self._head else None)
+        paths = [path for path in history.paths() if path.startswith(prefix)]
+        writes = (write for path in paths for write in reversed(history.writes(path)))
+        return {write.path.removeprefix(prefix): write.blob for write in writes if write.blob}
 
     def descends_from(self, commit: str) -> bool | None:
         if self._head and self._repository.is_ancestor(commit, self._head.id):
@@ -98,34 +132,83 @@ class Publishable:
         return None if self._repository.shallow_commits() else False
 
     def images(self, pages: Mapping[str, str]) -> Mapping[str, str]:
-        offered = {
-            path: entry.id
-            for path, entry in self.files.items()
-            if is_image(path) and entry.mode != SYMLINK_MODE and not self._private(path)
-        }
-        if not offered:
-            return {}
-        others = {path: entry for path, entry in self.files.items() if not has_links(path)}
-        entries = others | {path: Entry("100644", blob) for path, blob in pages.items()}
-        graph = Workspace(self._location, snapshot=entries_snapshot(self._location, entries)).graph
-        edges = (edge for source in graph.linkers(offered) for edge in graph.links(source))
-        shown = {edge.resolved for edge in edges if edge.link.embed and edge.link.place != "comment"}
-        return {path: blob for path, blob in offered.items() if path in shown}
+        files = self._snapshot.files
+        embedded = {path: files[path] for path in self._embedded_images(pages)}
+        self._blobs.prefetch(embedded.values())
+        checked = Cache(self._work_tree.caches.file("images"))
+        cleared = {}
+        for path, blob in sorted(embedded.items()):
+            if reason := self._image_hold(path, blob, checked):
+                self.notes.append(f"the image {path} {reason}, and was not sent")
+            else:
+                cleared[path] = blob
+        checked.save()
+        return cleared
 
     def verdicts(self) -> Mapping[str, Mapping[str, Any]] | None:
         if not (self._source and self._source_commit and self._head):
             return None
-        from vault.publish.shared_verdicts import published_verdicts
+        from vault.publish.shared_verdicts import as_sent, shared_verdicts
 
-        snapshot = entries_snapshot(self._location, self.files)
-        workspace = Workspace(self._location, snapshot=snapshot, source_version=at_commit(self._source_commit))
-        return published_verdicts(workspace, self._forge)
+        source_version = at_commit(self._source_commit)
+        published = self._work_tree.at(WORK_TREE, snapshot=self._snapshot, source_version=source_version)
+        verdicts = shared_verdicts(published, self.pages.keys() - self.held.keys(), self._clearance)
+        return {path: as_sent(verdict, self._forge, self._location.prefix) for path, verdict in verdicts.items()}
 
     def commit(self, *, finalize: bool) -> None:
-        if self._pending.changes:
-            subject = ("sweep" if finalize else "update") + (f" @ {self._grounded[:7]}" if self._grounded else "")
-            self._head = commit_changes(self._repository, self._head, self._pending.changes, subject)
-            self._pending = self._pending._replace(changes={})
+        if not self._changes:
+            return
+        subject = "sweep" if finalize else "update"
+        if self._grounded:
+            subject += f" @ {self._grounded[:7]}"
+        with write_lock(self._location, "a sync"):
+            self._head = commit_changes(self._repository, self._head, self._changes, subject)
+        self._changes = {}
+
+    def _gather(self, committed: Mapping[str, Entry], found: Uncommitted) -> Gathered:
+        """Another repository's files are not ours to commit. Nor is a page that a second clone would then publish."""
+        if not found.paths:
+            return gather(self._location, committed, found)
+        nested = nested_repositories(self._work_tree, committed)
+        settings = {path: entry for path, entry in committed.items() if path == CONFIG_FILE}
+        is_exposed = private_only_on_disk(
+            committed_unpublished(entries_snapshot(self._location, settings, self._blobs)),
+            self._work_tree.config.unpublished,
+        )
+        paths = [path for path in found.paths if not (path.startswith(nested) or is_exposed(path))]
+        return gather(self._location, committed, found._replace(paths=paths))
+
+    def _embedded_images(self, pages: Mapping[str, str]) -> set[str]:
+        """The images that are not private, and that these versions of the pages embed outside their comments."""
+        files = self._snapshot.files
+        offered = {path for path in files if is_image(path) and path not in self._clearance.private}
+        if not offered:
+            return set()
+        ids = {path: blob for path, blob in files.items() if not has_links(path)} | dict(pages)
+        snapshot = Snapshot(ids, lambda path, limit: self._blobs.read(ids[path], limit), prefetch=self._blobs.prefetch)
+        graph = self._work_tree.at(WORK_TREE, snapshot=snapshot).graph
+        return {
+            edge.resolved
+            for source in graph.linkers(offered)
+            for edge in graph.links(source)
+            if edge.resolved in offered and edge.link.embed and not may_be_commented(graph.page(source), edge.link)
+        }
+
+    def _image_hold(self, path: str, blob: str, checked: Cache) -> str | None:
+        def scan() -> str | None:
+            return self._clearance.hold(path, self._blobs.read(blob, MAX_IMAGE_BYTES))  # a larger one is not sent
+
+        try:
+            return self._unreadable.get(path) or checked.remember((blob, self._privacy), scan)
+        except MissingObject:
+            return NOT_FETCHED
+
+    @cached_property
+    def _privacy(self) -> str:
+        """A token that changes whenever what is private does."""
+        facts = self._clearance.facts
+        patterns = facts.committed.unpublished, facts.work_tree.unpublished
+        return digest(ascii((patterns, sorted(self._clearance.private), sorted(self._unreadable))).encode())
 
     @cached_property
     def _grounded(self) -> str | None:
@@ -138,17 +221,5 @@ class Publishable:
         return self._source.commit_id("HEAD") if self._source else None
 
     @cached_property
-    def _forge(self) -> dict[str, str] | None:
-        if (url := self._source.setting("remote.origin.url") if self._source else None) is None:
-            return None
-        from vault.git.forge import forge_of
-
-        forge = forge_of(url)
-        return forge._asdict() if forge else None
-
-
-def _left_out(edited: list[str]) -> list[str]:
-    named = ", ".join(edited[:_NAMED_EDITS]) + f" and {len(edited) - _NAMED_EDITS:,} more" * (
-        len(edited) > _NAMED_EDITS
-    )
-    return [f"HEAD is what is published, so the edits to {named} are left out until you commit them"] if edited else []
+    def _forge(self) -> Forge | None:
+        return self._clearance.forge(self._source.setting("remote.origin.url")) if self._source else None

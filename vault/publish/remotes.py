@@ -16,18 +16,20 @@ _TOKEN = re.compile(r"[!-~]+")
 
 
 class Remote(NamedTuple):
-    """The embedded hub has no URL. `credential` names the file that holds a stored token."""
+    """A server to publish to. The embedded hub has no URL. `credential` names the file of a stored token."""
 
     name: str
     url: str = ""
     credential: str = ""
 
     def token(self) -> str:
-        """A stored token comes first: the environment's may be meant for another server."""
-        file = _token_file(self.credential) if self.credential.isalnum() else None
-        url, _, stored = file.read_text().partition("\n") if file and file.is_file() else ("", "", "")
-        if token := (stored if url == self.url else os.environ.get("GROUNDVAULT_TOKEN", "")).strip():
-            return _checked(token)
+        """The token for this server. A stored one comes first: the environment's may be meant for another server."""
+        token = os.environ.get("GROUNDVAULT_TOKEN", "")
+        if self.credential.isalnum() and _token_file(self.credential).is_file():
+            url, _, stored = _token_file(self.credential).read_text().partition("\n")
+            token = stored if url == self.url else token
+        if token.strip():
+            return _checked(token.strip())
         raise GroundvaultError(
             f"there is no token for {self.name}",
             "set GROUNDVAULT_TOKEN, or store one with `vault remote add NAME URL --token-stdin`",
@@ -46,7 +48,7 @@ def list_remotes(location: Location) -> dict[str, Remote]:
 
 
 def add_remote(location: Location, name: str, url: str, token: str | None = None, allow_http: bool = False) -> Remote:
-    """Adding a remote again with the same URL replaces its token."""
+    """Remember a server. Adding it again with the same URL replaces its token."""
     if name == LOCAL or not _NAME.fullmatch(name):
         raise GroundvaultError(f"`{name}` cannot name a remote", "use letters, digits and dashes, as in `origin`")
     repository, section = location.require_repository(), _section(location, name)
@@ -67,17 +69,17 @@ def add_remote(location: Location, name: str, url: str, token: str | None = None
 
 
 def remove_remote(location: Location, name: str) -> None:
-    from vault.publish.manifest_store import ManifestStore
+    from vault.publish.manifest_refs import ManifestRefs
 
     remote = _named(list_remotes(location), name)
     location.require_repository().remove_settings(_section(location, name))
-    ManifestStore(location, remote.url, "").forget_hub()
+    ManifestRefs(location, remote.url, "").forget_hub()
     if remote.credential.isalnum():
         _token_file(remote.credential).unlink(missing_ok=True)
 
 
 def choose_remote(location: Location, given: str | None = None, allow_http: bool = False) -> Remote:
-    """`given`, else GROUNDVAULT_URL, else `origin` or the only remote, else the embedded hub."""
+    """The server for a sync: `given`, else GROUNDVAULT_URL, else `origin` or the only remote, else the embedded hub."""
     given = given or os.environ.get("GROUNDVAULT_URL", "").strip()
     if given == LOCAL:
         return Remote(LOCAL)

@@ -1,22 +1,81 @@
-"""Verdicts as a hub is sent them: names and commits, and never source text."""
+"""Verdicts as a hub or an export is given them: names and commits, and never source text, a secret or a private name.
 
-from collections.abc import Mapping
+Each part is built anew from the fields that are known to be harmless. A field that a verdict gains, such as a proof
+that quotes the source, therefore stays on this computer until `_shared_evidence` is taught what of it may go.
+"""
+
+import re
+from collections.abc import Collection, Set
 from typing import Any
 
+from linkgraph.markdown.read_page import parse_page
+from linkgraph.page import Page
 from vault.freshness.judge import judge_pages
+from vault.freshness.verdict import Cited, Evidence, Verdict
+from vault.git.errors import MissingObject
+from vault.git.forge import Forge
+from vault.git.history import Commit
+from vault.publish.clearance import Clearance
+from vault.publish.redaction import redacted
 from vault.workspace.workspace import Workspace
 
 _MAX_EVIDENCE = 30
 _MAX_CITATIONS = 100
+_WITHHELD_SUBJECT = "(subject not published)"
+_WORD = re.compile(r"\w+")
+_CODE_FONT = re.compile(r"`[^`]+`")
 
 
-def published_verdicts(workspace: Workspace, forge: Mapping[str, str] | None) -> dict[str, dict[str, Any]]:
-    """`forge` and `prefix` let the hub's reader link to the code."""
-    return {
-        path: verdict._replace(
-            citations=verdict.citations[:_MAX_CITATIONS], evidence=verdict.evidence[:_MAX_EVIDENCE]
-        ).as_json()
-        | {"forge": forge, "prefix": workspace.location.prefix}
-        for path, verdict in judge_pages(workspace, commits=True).items()
-        if verdict.status != "uncited"
-    }
+def shared_verdicts(workspace: Workspace, pages: Collection[str], clearance: Clearance) -> dict[str, Verdict]:
+    """The verdicts on those of these pages that cite code. There are none if this clone lacks what they rest on."""
+    try:
+        verdicts = judge_pages(workspace, pages, commits=True).values()
+    except MissingObject:
+        return {}
+    return {verdict.path: _shared(verdict, workspace, clearance) for verdict in verdicts if verdict.status != "uncited"}
+
+
+def as_sent(verdict: Verdict, forge: Forge | None, prefix: str) -> dict[str, Any]:
+    """A verdict as a hub stores it. `forge` and `prefix` let the hub's reader link to the code."""
+    short = verdict._replace(citations=verdict.citations[:_MAX_CITATIONS], evidence=verdict.evidence[:_MAX_EVIDENCE])
+    return short.as_json() | {"forge": forge._asdict() if forge else None, "prefix": prefix}
+
+
+def _shared(verdict: Verdict, workspace: Workspace, clearance: Clearance) -> Verdict:
+    """The status always stands. A citation or a reason that would give something away is left out."""
+    path = verdict.path
+    written = workspace.text(path)
+    shown = redacted(path, written, workspace.graph, clearance)
+    page = workspace.graph.page(path) if shown == written else parse_page(path, shown.encode())
+    hidden_words = set(_WORD.findall(written)) - set(_WORD.findall(shown))
+    citations = (_shared_citation(cited, clearance) for cited in verdict.citations)
+    evidence = (_shared_evidence(item, page, hidden_words, clearance) for item in verdict.evidence)
+    return Verdict(path, verdict.status, tuple(filter(None, citations)), tuple(filter(None, evidence)))
+
+
+def _shared_citation(cited: Cited, clearance: Clearance) -> Cited | None:
+    if not clearance.may_quote(f"{cited.citation}\n{cited.path}\n{cited.moved_to or ''}"):
+        return None
+    return Cited(cited.citation, cited.path, cited.status, cited.commit, cited.inferred, cited.moved_to)
+
+
+def _shared_evidence(item: Evidence, page: Page, hidden_words: Set[str], clearance: Clearance) -> Evidence | None:
+    """`page` is the redacted page, and `hidden_words` are those that only its comments and private links have."""
+    names = " ".join([item.citation, item.definition or "", *_CODE_FONT.findall(item.reason)])
+    if hidden_words & set(_WORD.findall(names)) or not clearance.may_quote(f"{item.reason}\n{item.file}\n{names}"):
+        return None
+    section = next((text for _, text, line in reversed(page.headings) if line <= (item.line or 0)), None)
+    return Evidence(
+        status=item.status,
+        reason=item.reason,
+        citation=item.citation,
+        file=item.file,
+        definition=item.definition,
+        section=section if section and clearance.may_quote(section) else None,
+        line=item.line,
+        commits=tuple(_shared_commit(commit, clearance) for commit in item.commits),
+    )
+
+
+def _shared_commit(commit: Commit, clearance: Clearance) -> Commit:
+    return Commit(commit.id, commit.date, commit.subject if clearance.may_quote(commit.subject) else _WITHHELD_SUBJECT)

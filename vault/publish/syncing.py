@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from linkgraph.errors import GroundvaultError, Refusal
 from linkgraph.page import is_hidden
+from linkgraph.wording import count
 from sync import protocol
 from sync.client import Client, Transport
 from sync.plan import Flags
@@ -13,14 +14,17 @@ from sync.publishing import Progress, prepare, publish
 from vault.git.committing import operation_under_way
 from vault.git.file_lists import tracked_files, untracked_files
 from vault.git.repository import Repository
-from vault.publish.embedded import embedded_project, embedded_transport
-from vault.publish.manifest_store import ManifestStore
-from vault.publish.pending import is_content
-from vault.publish.publishable import Publishable
+from vault.publish.auto_commit import is_content
+from vault.publish.clearance_facts import NESTED, read_clearance
+from vault.publish.embedded import check_embedded, embedded_project, embedded_transport
+from vault.publish.manifest_refs import ManifestRefs
+from vault.publish.publishable import PublishableCommit
 from vault.publish.remotes import LOCAL, Remote, choose_remote, has_remote
 from vault.storage.locks import locked
 from vault.version import __version__
 from vault.workspace.location import Location
+from vault.workspace.snapshot import is_dependency
+from vault.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from sync.progress import ProgressSender
@@ -29,7 +33,7 @@ _LOCK_PATIENCE_SECONDS = 120
 
 
 class Synced(NamedTuple):
-    """In a dry run, `commit` is None if the commit is yet to be made. `images` are those sent to a hub."""
+    """What a sync did or would do. `commit` is None if it is yet to be made, and only a hub is sent `images`."""
 
     remote: str
     commit: str | None
@@ -53,6 +57,7 @@ def sync_vault(
     progress: Progress = lambda done, total: None,
     waiting: Callable[[str], None] | None = None,
 ) -> Synced:
+    """Publish the vault. A dry run makes no commit, no ref and no hub. Raises `Refusal` where a guard stops it."""
     repository, commits = location.require_repository(), commit and not location.prefix
     _check_is_vault(location, repository)
     if location.prefix and not flags.force:
@@ -62,32 +67,37 @@ def sync_vault(
     token = embedded_project(location) if remote.name == LOCAL else remote.token()
     client = Client(_transport(location, remote), remote.name)
     with locked(repository.common_dir / "groundvault" / "sync.lock", "a sync", _LOCK_PATIENCE_SECONDS, waiting):
-        edition, ledger = Publishable(location, commits=commits), ManifestStore(location, remote.url, token)
-        if not edition.pages and not commits and edition.edited:
+        vault = PublishableCommit(Workspace(location), commits=commits)
+        manifests = ManifestRefs(location, remote.url, token)
+        if not vault.pages and vault.left_out:
             raise Refusal("HEAD has no pages to publish, so nothing was sent", "commit them first")
         if dry_run:
-            prepared = prepare(edition, ledger, client, flags)
+            prepared = prepare(vault, manifests, client, flags)
             plan, notes, requests, revision = prepared.plan, prepared.notes, len(prepared.plan.requests), None
         else:
-            plan, notes, requests, revision = publish(edition, ledger, client, flags, progress)
+            plan, notes, requests, revision = publish(vault, manifests, client, flags, progress)
+    deleted = [path for path in plan.deletions if not protocol.is_image(path)]
+    withdrawn = sum(map(vault.is_private, deleted))
+    if revision and withdrawn:
+        notes.append(f"the hub's earlier revisions still show {count(withdrawn, 'page')} that you have made private")
     return Synced(
-        remote.name,
-        edition.head.id if edition.head and not edition.pending else None,
-        [path for path in plan.uploads if not protocol.is_image(path)],
-        [path for path in plan.deletions if not protocol.is_image(path)],
-        plan.held,
-        plan.manifest is not None,
-        [path for path in plan.uploads if protocol.is_image(path)],
-        requests,
-        revision,
-        [*edition.notes, *notes],
+        remote=remote.name,
+        commit=vault.head.id if vault.head and not vault.pending else None,
+        uploaded=[path for path in plan.uploads if not protocol.is_image(path)],
+        deleted=deleted,
+        held={path: reason for path, reason in plan.held.items() if reason != NESTED},  # its pages are named instead
+        finalized=plan.manifest is not None,
+        images=[path for path in plan.uploads if protocol.is_image(path)],
+        requests=requests,
+        revision=revision,
+        notes=list(dict.fromkeys([*vault.notes, *notes])),
     )
 
 
 def check_remote(location: Location) -> str:
     """Say where a sync would go. Raises `GroundvaultError` if it could not."""
     if not has_remote(location):
-        return "none, so a sync goes to the hub embedded in your data directory"
+        return check_embedded()
     remote = choose_remote(location)
     listing = Client(_transport(location, remote), remote.name, sleep=lambda seconds: None).listing()
     if isinstance(listing, bool):
@@ -98,12 +108,14 @@ def check_remote(location: Location) -> str:
 
 
 def progress_sender(location: Location) -> "ProgressSender":
-    """For the configured server. With none, or with a broken setting, it sends nothing."""
+    """Tells the configured server how a run is going. With no server, or with a broken setting, it sends nothing."""
     from sync.progress import TIMEOUT_SECONDS, ProgressSender
+    from vault.publish.shared_progress import ClearedProgressSender
 
     with suppress(GroundvaultError):
         if has_remote(location):
-            return ProgressSender(_transport(location, choose_remote(location), TIMEOUT_SECONDS))
+            transport = _transport(location, choose_remote(location), TIMEOUT_SECONDS)
+            return ClearedProgressSender(transport, read_clearance(Workspace(location)))
     return ProgressSender(None)
 
 
@@ -121,8 +133,8 @@ def _check_is_vault(location: Location, repository: Repository) -> None:
         return
     if location.prefix:
         raise Refusal(f"nothing marks {location.root} as a vault", "if it is one, run `vault init` there")
-    listed = [*tracked_files(repository), *untracked_files(repository)]
-    files = [path for path in listed if not is_hidden(path)]
+    known = [*tracked_files(repository), *untracked_files(repository)]
+    files = [path for path in known if not (is_hidden(path) or is_dependency(path))]
     if 2 * sum(map(is_content, files)) < len(files):
         raise Refusal(
             f"most files in {location.root} are not pages, so it does not look like a vault",
@@ -131,6 +143,7 @@ def _check_is_vault(location: Location, repository: Repository) -> None:
 
 
 def _check_branch(repository: Repository) -> None:
+    """Inside a code repository, only the default branch describes the code that readers have."""
     branch, default = repository.current_branch(), repository.default_branch()
     if default is None:
         allowed = branch is not None and not repository.has_remotes()
@@ -140,7 +153,8 @@ def _check_branch(repository: Repository) -> None:
     else:
         allowed = branch == default.removeprefix("origin/")
     if not allowed:
+        wanted = f"the default branch, {default}" if default else "the default branch"
         raise Refusal(
-            f"{branch or 'HEAD'} is not the default branch{f', {default}' * bool(default)}, so nothing was sent",
+            f"{branch or 'HEAD'} is not {wanted}, so nothing was sent",
             "merge it first, or publish it anyway with --force",
         )

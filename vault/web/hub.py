@@ -13,17 +13,20 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from linkgraph.page import is_page
 from sync.hub.access import authenticate
 from sync.hub.app import read_body
 from sync.hub.messages import Rejected
 from sync.hub.store import EMPTY, Revision, Store
+from vault.publish.redaction import without_any_comment
 from vault.search.index import SearchIndex
-from vault.web import addresses
-from vault.web.addresses import page_address, root_from
-from vault.web.banners import received_forge, received_verdict
+from vault.web.contents import addresses
+from vault.web.contents.addresses import page_address, root_from
+from vault.web.contents.shown_vault import ShownVault
+from vault.web.received_verdicts import received_forge, received_verdict
 from vault.web.responses import json_document, respond, site_document
-from vault.web.site import Document, Site, html_document, static_document
-from vault.web.wiki import Wiki
+from vault.web.site.documents import Site
+from vault.web.site.templating import Document, html_document, static_document
 from vault.workspace.page_cache import PageCache
 from vault.workspace.snapshot import Snapshot
 
@@ -34,11 +37,11 @@ _KEPT_SITES = 12
 _MAX_HISTORY = 500
 _MAX_FORM_BYTES = 10_000
 _RUN_IS_DEAD_SECONDS = 30
-_PLACE = re.compile(r"/p/([^/@]+)(?:@(\d{1,9}))?(?:/(.*))?", re.DOTALL)
+_PLACE = re.compile(r"/p/(?P<project>[^/@]+)(?:@(?P<revision>\d{1,9}))?(?:/(?P<address>.*))?", re.DOTALL)
 
 
 class HubReader:
-    """A project is at `/p/NAME/`, and its revision 3 at `/p/NAME@3/`."""
+    """Serves the sites of a hub's projects. A project is at `/p/NAME/`, and its revision 3 at `/p/NAME@3/`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -63,7 +66,8 @@ class HubReader:
             request.cookies.get(_COOKIE + name, ""),
             request.headers.get("authorization", "").removeprefix("Bearer "),
         )
-        return any((grant := authenticate(self._store, token)) and grant.project == name for token in tokens if token)
+        grants = (authenticate(self._store, token) for token in tokens if token)
+        return any(grant.project == name for grant in grants if grant)
 
     def _front(self, request: Request, status: int = 200, problem: str = "") -> Response:
         names = [project.name for project in self._store.projects() if self._may_read(request, project.name)]
@@ -89,7 +93,7 @@ class HubReader:
         if grant is None:
             return await run_in_threadpool(self._front, request, 401, "That token is unknown or revoked.")
         place = _PLACE.fullmatch("/" + wanted)
-        back = wanted if place and place[1] == grant.project else f"p/{grant.project}/"
+        back = wanted if place and place["project"] == grant.project else f"p/{grant.project}/"
         response = RedirectResponse(addresses.url("./", back).replace("%40", "@"), 303)
         secure = request.url.scheme == "https"
         response.set_cookie(
@@ -106,21 +110,22 @@ class HubReader:
 
     def _read(self, request: Request) -> Response:
         place = _PLACE.fullmatch(request.scope["path"])
-        address = (place[3] or "") if place else request.scope["path"][1:]
+        address = (place["address"] or "") if place else request.scope["path"][1:]
         if document := static_document(address):
             return respond(request, document)
         if place is None:
             return self._front(request, 404, "There is no such page.")
-        project = place[1]
+        project = place["project"]
         if not self._may_read(request, project):  # the same answer, whether or not there is such a project
             return self._front(request, 401, "Sign in to read this wiki.")
-        if place[3] is None:
+        if place["address"] is None:
             return RedirectResponse(f"./{place[0].removeprefix('/p/')}/")
         if address == "_/progress.json":
             return respond(request, json_document(self._progress(project)))
-        revision = self._store.revision(project, int(place[2])) if place[2] else self._store.head(project)
+        newest = place["revision"] is None
+        revision = self._store.head(project) if newest else self._store.revision(project, int(place["revision"]))
         with self._building:
-            site, index = self._site(project, revision or EMPTY, place[2] is None)
+            site, index = self._site(project, revision or EMPTY, newest)
         if revision is None:
             return respond(request, site.not_found(address))
         if address.startswith(_HISTORY):
@@ -131,33 +136,39 @@ class HubReader:
         store, (pages, shared_index) = self._store, self._caches(project)
         listing = store.listing(project, revision.number)
         files = listing["page"] | listing["image"]
-        snapshot = Snapshot(files, lambda path, limit: store.content(project, files[path])[:limit])
+
+        def read(path: str, limit: int | None) -> bytes:
+            """Pages lose their comments here, before anything is parsed, indexed or shown."""
+            content = store.content(project, files[path])
+            return (without_any_comment(content) if is_page(path) else content)[:limit]
+
+        snapshot = Snapshot(files, read)
         sent = store.verdicts(project, revision.number)
         verdicts = {path: received_verdict(path, verdict) for path, verdict in sent.items()}
-        wiki = Wiki(project, snapshot, pages.graph(snapshot), verdicts, *received_forge(next(iter(sent.values()), {})))
+        forge, prefix = received_forge(next(iter(sent.values()), {}))
+        vault = ShownVault(project, snapshot, pages.graph(snapshot), verdicts, forge, prefix)
 
         @cache
         def index() -> SearchIndex:
             chosen = shared_index if newest else SearchIndex()
-            chosen.update(snapshot, wiki.graph)
+            chosen.update(snapshot, vault.graph)
             return chosen
 
-        return Site(wiki, "hub", revision=revision, newest=newest), index
+        return Site(vault, "hub", revision=revision, newest=newest), index
 
     def _history(self, site: Site, project: str, address: str) -> Document:
-        """Of one page, or with no page named, of the project."""
-        path = site.wiki.addresses.get(address.removeprefix(_HISTORY), "")
+        """The history of one page, or with no page named, of the project."""
+        path = site.vault.addresses.get(address.removeprefix(_HISTORY), "")
         if not path and address != _HISTORY:
             return site.not_found(address)
-        changes = (
-            self._store.history(project, path)
-            if path
-            else [(item, "") for item in self._store.revisions(project, _MAX_HISTORY)]
-        )
+        if path:
+            changes = self._store.history(project, path)
+        else:
+            changes = [(item, "") for item in self._store.revisions(project, _MAX_HISTORY)]
         rows = [
             (item, time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(item.created)), sha is None) for item, sha in changes
         ]
-        title = f"History of {site.wiki.titles.get(path, project)}"
+        title = f"History of {site.vault.titles.get(path, project)}"
         return site.framed(address, "history.html", title, path, rows=rows, page=page_address(path) if path else "")
 
     def _progress(self, project: str) -> object:
@@ -166,5 +177,5 @@ class HubReader:
 
 
 def _from_here(request: Request) -> bool:
-    """Another site must not sign a reader in or out."""
+    """Whether a form was sent from this site. Another must not sign a reader in or out."""
     return request.headers.get("sec-fetch-site", "same-origin") in ("same-origin", "none")

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -22,11 +21,11 @@ from vault.freshness.verdict import Verdict
 from vault.git.file_lists import WORK_TREE
 from vault.search.index import SearchIndex, index_file
 from vault.source.grammars import suffix_of
-from vault.web.highlight import Highlighter
+from vault.web.contents.shown_vault import shown_workspace
+from vault.web.rendering.highlight import Highlighter
 from vault.web.responses import json_document, respond, site_document
-from vault.web.site import Document, Site
-from vault.web.worktree import judged_wiki
-from vault.workspace.location import Location
+from vault.web.site.documents import Site
+from vault.web.site.templating import Document
 from vault.workspace.path_patterns import obsidian_matcher
 from vault.workspace.workspace import Workspace
 
@@ -35,22 +34,24 @@ _IDLE_SECONDS = 10  # with no reader for this long, the code is not polled
 _MAX_SOURCE_LINES = 20_000
 
 
-class _Moment:
-    """The vault and its code as they were when last looked at."""
+class _LoadedVault:
+    """The site of the vault and its code as they were when last looked at. A change to either loads another."""
 
-    def __init__(self, location: Location, source: Path | None, index: SearchIndex) -> None:
-        self.workspace = workspace = Workspace(location, source=source)
+    def __init__(self, workspace: Workspace, index: SearchIndex) -> None:
+        self.workspace = workspace
         self.judge = Judge(workspace) if workspace.source else None
         self._lock = threading.Lock()
         self.version = os.urandom(8).hex()
-        wiki = judged_wiki(workspace, judge_pages(workspace))
-        self.site = Site(wiki, "local", cache(self._detailed), version=self.version)
+        vault = shown_workspace(
+            workspace, judge_pages(workspace), lambda path: path not in workspace.snapshot.unreadable
+        )
+        self.site = Site(vault, "local", cache(self._detailed), version=self.version)
         self.code_state = _code_state(workspace)
         excluded = obsidian_matcher(workspace.config.obsidian_excluded)
 
         @cache
         def current_index() -> SearchIndex:
-            index.update(wiki.snapshot, wiki.graph, excluded)
+            index.update(vault.snapshot, vault.graph, excluded)
             return index
 
         self.index: Callable[[], SearchIndex] = current_index
@@ -60,9 +61,9 @@ class _Moment:
 
     def source(self, address: str, number: int, page_address: str) -> Document:
         """A cited file as it was at the baseline. Only a page's own citations can be asked for."""
-        path, code = self.site.wiki.addresses.get(page_address, ""), self.workspace.source
+        path, code = self.site.vault.addresses.get(page_address, ""), self.workspace.source
         with self._lock:
-            cases = self.judge.cases(path) if self.judge and path in self.site.wiki.titles else []
+            cases = self.judge.cases(path) if self.judge and path in self.site.vault.titles else []
             if code is None or number >= len(cases):
                 return self.site.not_found(address)
             citation, baseline, _ = cases[number]
@@ -74,7 +75,7 @@ class _Moment:
         return self.site.framed(address, "source.html", citation.text, path, ranges=citation.ranges, **values)
 
     def _detailed(self, path: str) -> Verdict:
-        verdict = self.site.wiki.verdicts[path]
+        verdict = self.site.vault.verdicts[path]
         if not verdict.evidence or self.judge is None:
             return verdict
         with self._lock:
@@ -86,14 +87,19 @@ def _code_state(workspace: Workspace) -> object:
 
 
 class LocalReader:
-    """`complain` hears why a change could not be shown. The last good state is served meanwhile."""
+    """Serves the work tree, and calls `open_vault` again after each change.
+
+    `complain` hears why a change could not be shown. The last good state is served meanwhile.
+    """
 
     def __init__(
-        self, location: Location, source: Path | None, hosts: Collection[str], complain: Callable[[str], None]
+        self, open_vault: Callable[[], Workspace], hosts: Collection[str], complain: Callable[[str], None]
     ) -> None:
-        self._location, self._source, self._hosts, self._complain = location, source, hosts, complain
-        self._index = SearchIndex(index_file(location))
-        self._now = _Moment(location, source, self._index)
+        self._open_vault, self._hosts, self._complain = open_vault, hosts, complain
+        workspace = open_vault()
+        self.root = workspace.location.root
+        self._index = SearchIndex(index_file(workspace.location))
+        self._now = _LoadedVault(workspace, self._index)
         self._asked_at = 0.0
         self._stop = threading.Event()
         self._watcher = threading.Thread(target=self._follow, daemon=True)
@@ -117,10 +123,9 @@ class LocalReader:
         return respond(request, site_document(now.site, address, request, now.index))
 
     def _follow(self) -> None:
-        root = self._location.root
         events = watch(
-            root,
-            watch_filter=lambda _, path: not is_hidden(os.path.relpath(path, root)),
+            self.root,
+            watch_filter=lambda _, path: not is_hidden(os.path.relpath(path, self.root)),
             debounce=400,
             stop_event=self._stop,
             rust_timeout=_SOURCE_POLL_MS,
@@ -130,6 +135,6 @@ class LocalReader:
         for changes in events:
             try:
                 if changes or (time.monotonic() - self._asked_at < _IDLE_SECONDS and self._now.code_moved()):
-                    self._now = _Moment(self._location, self._source, self._index)
+                    self._now = _LoadedVault(self._open_vault(), self._index)
             except (GroundvaultError, OSError) as error:
                 self._complain(f"not reloaded: {error}")

@@ -8,9 +8,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from vault.search.index import SearchIndex
-from vault.web import addresses
-from vault.web.datasets import search_results
-from vault.web.site import Document, Site
+from vault.web.contents import addresses
+from vault.web.site.datasets import search_results
+from vault.web.site.documents import Site
+from vault.web.site.templating import Document
 
 _RESULTS = 12
 
@@ -20,8 +21,9 @@ def json_document(value: object) -> Document:
 
 
 def site_document(site: Site, address: str, request: Request, index: Callable[[], SearchIndex]) -> Document:
+    """The document at an address of a site that a server can also search."""
     if address == addresses.SEARCH:
-        return json_document(search_results(site.wiki, index().search(request.query_params.get("q", ""), _RESULTS)))
+        return json_document(search_results(site.vault, index().search(request.query_params.get("q", ""), _RESULTS)))
     try:
         return site.document(address or addresses.HOME) or site.not_found(address)
     except OSError:  # the file went after the vault was listed

@@ -21,8 +21,13 @@ def run(args: Namespace) -> int:
     from vault.web.export import export_site
 
     folder = given_path(args, args.folder)
-    pages, held = export_site(open_workspace(args), folder)
-    for path, reason in held.items():
+    exported = export_site(open_workspace(args), folder)
+    for note in exported.notes:
+        tell(f"warning: {note}")
+    for path in exported.uncommitted:
+        tell(f"included, though not committed: {path}")
+    for path, reason in exported.held.items():
         tell(f"held back: {path}: {reason}")
-    say(f"wrote {count(pages, 'page')}; open {folder / 'index.html'}")
-    return int(bool(held))
+    left_out = f", and left out {count(exported.private, 'private page')}" if exported.private else ""
+    say(f"wrote {count(exported.pages, 'page')}{left_out}; open {folder / 'index.html'}")
+    return 1 if exported.held else 0

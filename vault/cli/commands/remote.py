@@ -36,7 +36,8 @@ def run(args: Namespace) -> int:
         say(f"removed {args.name}")
     elif remotes := list_remotes(location):
         for remote in remotes.values():
-            say(f"{remote.name}  {remote.url}" + "  (token stored)" * bool(remote.credential))
+            remark = "  (token stored)" if remote.credential else ""
+            say(f"{remote.name}  {remote.url}{remark}")
     else:
         tell("No remotes, so a sync goes to `local`, the embedded hub. Add one with `vault remote add NAME URL`.")
     return 0
@@ -45,6 +46,6 @@ def run(args: Namespace) -> int:
 def _token() -> str:
     from getpass import getpass
 
-    return (
-        getpass("Token: ") if sys.stdin.isatty() else sys.stdin.buffer.readline(10_000).decode("utf-8-sig", "replace")
-    )
+    if sys.stdin.isatty():
+        return getpass("Token: ")
+    return sys.stdin.buffer.readline(10_000).decode("utf-8-sig", "replace")

@@ -9,9 +9,8 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from sync.address import is_loopback
-from vault.cli.arguments import add_source, given_source
+from vault.cli.arguments import add_source, open_workspace
 from vault.cli.output.terminal import printable, tell
-from vault.workspace.location import locate
 
 DEFAULT_PORT = 8471
 
@@ -26,11 +25,11 @@ def run(args: Namespace) -> int:
     from vault.cli.listening import serve
     from vault.web.local import LocalReader
 
-    location = locate(args.directory)
+    def announce(url: str) -> None:
+        print(printable(f"{reader.root} is at {url}"), flush=True)
+
     if not is_loopback(args.host):
         tell("warning: whoever can reach this port can read every page and the source that it cites")
-    with closing(LocalReader(location, given_source(args), [args.host], tell)) as reader:
-        serve(
-            reader.app, args.host, args.port, lambda url: print(printable(f"{location.root} is at {url}"), flush=True)
-        )
+    with closing(LocalReader(lambda: open_workspace(args), [args.host], tell)) as reader:
+        serve(reader.app, args.host, args.port, announce)
     return 0

@@ -9,6 +9,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from linkgraph.errors import GroundvaultError
+from linkgraph.wording import shortened
 from sync.plan import Flags
 from vault.cli.arguments import add_json, add_source, open_workspace
 from vault.cli.commands import sync
@@ -17,7 +18,7 @@ from vault.cli.output.terminal import print_json, say
 from vault.freshness.judge import judge_pages
 from vault.git.committing import uncommitted
 from vault.lint.linter import lint
-from vault.publish.pending import is_content
+from vault.publish.auto_commit import is_content
 from vault.publish.remotes import choose_remote
 from vault.publish.syncing import sync_vault
 
@@ -57,8 +58,10 @@ def run(args: Namespace) -> int:
     _section("pending", f"{len(edited):,} not committed", edited)
     if synced:
         lines = [f"held back {path}: {reason}" for path, reason in synced.held.items()]
-        lines += [*synced.notes, *(f"delete {path}" for path in synced.deleted)]
-        _section("sync", sync.describe(synced, dry_run=True), [*lines, *(f"upload {path}" for path in synced.uploaded)])
+        lines += synced.notes
+        lines += [f"delete {path}" for path in synced.deleted]
+        lines += [f"upload {path}" for path in synced.uploaded]
+        _section("sync", sync.describe(synced, dry_run=True), lines)
     else:
         say(f"sync       would stop: {problem}")
     say(f"lint       {finding_formats.summary(report.pages, report.findings)}")
@@ -68,5 +71,5 @@ def run(args: Namespace) -> int:
 
 def _section(title: str, headline: str, lines: list[str]) -> None:
     say(f"{title:<11}{headline}")
-    for line in [*lines[:_LISTED], *[f"and {len(lines) - _LISTED:,} more"] * (len(lines) > _LISTED)]:
+    for line in shortened(lines, _LISTED):
         say(f"{'':<13}{line}")

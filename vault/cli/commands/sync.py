@@ -12,7 +12,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING
 
 from linkgraph.errors import Refusal
 from linkgraph.wording import count
@@ -24,6 +25,9 @@ from vault.publish.embedded import embedded_database, embedded_project
 from vault.publish.remotes import LOCAL, choose_remote
 from vault.publish.syncing import Synced, sync_vault
 from vault.workspace.location import Location, locate
+
+if TYPE_CHECKING:
+    import rich.progress
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -54,15 +58,16 @@ def run(args: Namespace) -> int:
             )
     except Refusal as refusal:
         if args.json:
-            print_json(
-                as_json(Synced(remote.name, None, [], [], {}, False, [], 0, None, [])) | {"refused": refusal.message}
-            )
+            nothing = Synced(remote.name, None, [], [], {}, False, [], 0, None, [])
+            print_json(as_json(nothing) | {"refused": refusal.message})
         raise
     if args.json:
         print_json(as_json(synced))
     elif args.dry_run:
-        for line in (*(f"upload {path}" for path in synced.uploaded), *(f"delete {path}" for path in synced.deleted)):
-            say(line)
+        for path in synced.uploaded:
+            say(f"upload {path}")
+        for path in synced.deleted:
+            say(f"delete {path}")
     return report(location, synced, dry_run=args.dry_run, quiet=args.json)
 
 
@@ -71,14 +76,23 @@ def as_json(synced: Synced) -> dict[str, object]:
 
 
 def describe(synced: Synced, dry_run: bool) -> str:
-    sent, deleted = ("would upload", "delete") if dry_run else ("uploaded", "deleted")
-    images = f" and {count(len(synced.images), 'image')}" * bool(synced.images)
-    done = f"{sent} {count(len(synced.uploaded), 'page')}{images}, {deleted} {len(synced.deleted):,}"
-    parts = [done if synced.uploaded or synced.deleted or synced.images else "no page to send"]
-    parts += [f"{len(synced.held):,} held back"] * bool(synced.held)
-    parts += ["then finalize" if dry_run else "finalized"] * synced.finalized
-    parts += [f"revision {synced.revision}"] * bool(synced.revision)
-    return f"{synced.remote}: {', '.join(parts)}" + (f" (commit {synced.commit[:7]})" if synced.commit else "")
+    """The outcome in one line, as in "origin: uploaded 2 pages, deleted 0, revision 7 (commit 1a2b3c4)"."""
+    sent = count(len(synced.uploaded), "page")
+    if synced.images:
+        sent += f" and {count(len(synced.images), 'image')}"
+    if not (synced.uploaded or synced.deleted or synced.images):
+        line = f"{synced.remote}: no page to send"
+    elif dry_run:
+        line = f"{synced.remote}: would upload {sent}, delete {len(synced.deleted):,}"
+    else:
+        line = f"{synced.remote}: uploaded {sent}, deleted {len(synced.deleted):,}"
+    if synced.held:
+        line += f", {len(synced.held):,} held back"
+    if synced.finalized:
+        line += ", then finalize" if dry_run else ", finalized"
+    if synced.revision:
+        line += f", revision {synced.revision}"
+    return f"{line} (commit {synced.commit[:7]})" if synced.commit else line
 
 
 def report(location: Location, synced: Synced, *, dry_run: bool = False, quiet: bool = False) -> int:
@@ -87,32 +101,39 @@ def report(location: Location, synced: Synced, *, dry_run: bool = False, quiet: 
         tell(f"warning: {note}")
     for path, reason in synced.held.items():
         tell(f"held back: {path}: {reason}")
-    (tell if quiet else say)(describe(synced, dry_run))
+    show = tell if quiet else say
+    show(describe(synced, dry_run))
     if synced.remote == LOCAL:
-        database = f" --db {shlex.quote(str(embedded_database()))}" * ("GROUNDVAULT_DB" in os.environ)
-        tell(
-            f"`local` is the hub in {embedded_database()}, and this vault is its project {embedded_project(location)}."
-        )
-        token = f"vault hub token add {embedded_project(location)} --read{database}"
-        tell(f"To read it there: `{token}`, then `vault hub serve{database}`.")
-        tell("To publish to a server: `vault remote add origin URL`.")
-    return int(bool(synced.held))
+        _explain_embedded_hub(location)
+    return 1 if synced.held else 0
+
+
+def _explain_embedded_hub(location: Location) -> None:
+    database, project = embedded_database(), embedded_project(location)
+    option = f" --db {shlex.quote(str(database))}" if "GROUNDVAULT_DB" in os.environ else ""
+    tell(f"`local` is the hub in {database}, and this vault is its project {project}.")
+    tell(f"To read it there: `vault hub token add {project} --read{option}`, then `vault hub serve{option}`.")
+    tell("To publish to a server: `vault remote add origin URL`.")
 
 
 @contextmanager
 def _progress_bar() -> Iterator[Progress]:
-    """It appears only on a terminal, and only for a sync of several requests."""
+    """A bar that appears only on a terminal, and only for a sync of several requests."""
     with ExitStack() as stack:
-        bars: list[Any] = []
+
+        @cache
+        def bar() -> "rich.progress.Progress":
+            import rich.console
+            import rich.progress
+
+            shown = stack.enter_context(
+                rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True)
+            )
+            shown.add_task("Publishing")
+            return shown
 
         def advance(done: int, total: int) -> None:
-            if not bars and total > 1 and is_fancy(sys.stderr):
-                from rich.console import Console
-                from rich.progress import Progress as Bar
-
-                bars.append(stack.enter_context(Bar(console=Console(stderr=True), transient=True)))
-                bars[0].add_task("Publishing")
-            for bar in bars:
-                bar.update(bar.task_ids[0], completed=done, total=total)
+            if total > 1 and is_fancy(sys.stderr):
+                bar().update(bar().task_ids[0], completed=done, total=total)
 
         yield advance

@@ -2,26 +2,30 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from linkgraph.conventions import DOCS
 from linkgraph.limits import MAX_PARSED_BYTES
-from linkgraph.links.graph import Edge, LinkGraph
+from linkgraph.links.graph import LinkGraph
 from linkgraph.page import decode, is_page
 from vault.freshness.verdict import Status, Verdict
-from vault.git.forge import Forge
-from vault.web.addresses import file_address, page_address
-from vault.web.places import label, place_ids, title_heading
+from vault.git.forge import Forge, forge_of
+from vault.web.contents.addresses import file_address, page_address
+from vault.web.contents.headings import anchor_ids, label, title_heading
 from vault.workspace.snapshot import Snapshot
+from vault.workspace.workspace import Workspace
 
 _HOME_NAMES = ("index.md", "home.md", "readme.md")
 
 
 @dataclass(frozen=True)
-class Wiki:
-    """`withheld` files stay in the graph, so that a link to one does not fall to its namesake, and are never shown."""
+class ShownVault:
+    """The pages of a vault with their titles, folders, backlinks and verdicts.
+
+    A file that `shows` refuses stays in the graph, so that a link to it does not fall to its namesake.
+    """
 
     name: str
     snapshot: Snapshot
@@ -29,40 +33,39 @@ class Wiki:
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     forge: Forge | None = None
     prefix: str = ""  # the folder of the vault, if it is inside its code repository
-    withheld: Collection[str] = ()
+    shows: Callable[[str], bool] = lambda path: True
     _ids: dict[str, dict[int, str]] = field(default_factory=dict, init=False)
-
-    def shows(self, path: str) -> bool:
-        return path not in self.withheld and path not in self.snapshot.unreadable
 
     @cached_property
     def titles(self) -> dict[str, str]:
-        """Of every page that is shown, in the order in which a person would sort their paths."""
+        """The title of every page that is shown, in the order in which a person would sort their paths."""
         return {path: self._title(path) for path in sorted(filter(self.shows, self.graph.pages), key=_natural)}
 
     @cached_property
     def addresses(self) -> dict[str, str]:
         """The page or attachment at each address."""
-        files = (path for path in self.graph.paths if not is_page(path) and self.shows(path))
+        files = (path for path in self.graph.paths if not is_page(path))
         return {page_address(path): path for path in self.titles} | {file_address(path): path for path in files}
 
     @cached_property
     def chapters(self) -> list[str]:
+        """The pages of the guide, in reading order."""
         return [path for path in self.titles if posixpath.dirname(path) + "/" == DOCS]
 
     @cached_property
     def home(self) -> str | None:
+        """The page that the site opens with."""
         found = (path for name in _HOME_NAMES for path in reversed(self.titles) if path.lower() == name)
         return next(found, self.chapters[0] if self.chapters else None)
 
     @cached_property
-    def backlinks(self) -> dict[str, dict[str, Edge]]:
-        """For each page, the first link to it in each other page."""
-        found: dict[str, dict[str, Edge]] = {path: {} for path in self.titles}
+    def backlinks(self) -> dict[str, list[str]]:
+        """For each page, the other pages that link to it."""
+        found: dict[str, list[str]] = {path: [] for path in self.titles}
         for source in self.titles:
-            for edge in self.graph.links(source):
-                if edge.resolved in found and edge.resolved != source:
-                    found[edge.resolved].setdefault(source, edge)
+            for target in {edge.resolved for edge in self.graph.links(source)} - {source}:
+                if target in found:
+                    found[target].append(source)
         return found
 
     @cached_property
@@ -85,16 +88,29 @@ class Wiki:
 
     def ids(self, path: str) -> dict[int, str]:
         if path not in self._ids:
-            self._ids[path] = place_ids(self.graph.page(path))
+            self._ids[path] = anchor_ids(self.graph.page(path))
         return self._ids[path]
 
     def _title(self, path: str) -> str:
         page = self.graph.page(path)
-        heading = title_heading(page)
-        written = [*page.strings("title"), heading[1] if heading else ""]
-        return label(written[0]) or posixpath.basename(path).removesuffix(".md")
+        _, heading, _ = title_heading(page) or (0, "", 0)
+        written = next(iter(page.strings("title")), heading)
+        return label(written) or posixpath.basename(path).removesuffix(".md")
+
+
+def shown_workspace(
+    workspace: Workspace,
+    verdicts: Mapping[str, Verdict],
+    shows: Callable[[str], bool],
+    find_forge: Callable[[str | None], Forge | None] = forge_of,
+) -> ShownVault:
+    """A vault on this computer. Its site is named after the code, if any is known."""
+    location, source = workspace.location, workspace.source_repository
+    forge = find_forge(source.setting("remote.origin.url")) if source else None
+    name = (source.root if source else location.root).name
+    return ShownVault(name, workspace.snapshot, workspace.graph, verdicts, forge, location.prefix, shows)
 
 
 def _natural(path: str) -> list[str]:
-    """`2-b` before `10-a`."""
+    """A key that sorts `2-b` before `10-a`."""
     return re.sub(r"\d+", lambda number: number[0].zfill(12), path.removesuffix(".md").casefold()).split("/")

@@ -11,12 +11,12 @@ from sync.manifest import Manifest
 from vault.git.committing import has_our_commit
 from vault.git.file_lists import tree_entries
 from vault.git.refs import RefCommit, move_ref, read_refs
-from vault.git.repository import Entry
+from vault.git.repository import FILE_MODE, Entry
 from vault.workspace.location import LEGACY_STATE_FILE, Location
 
 
-class ManifestStore:
-    """`sync.interfaces.Ledger` says what each method is."""
+class ManifestRefs:
+    """Keeps the manifest of one server. `sync.interfaces.ManifestStore` describes its methods."""
 
     def __init__(self, location: Location, url: str, token: str) -> None:
         self._location = location
@@ -38,7 +38,7 @@ class ManifestStore:
 
         blobs, text = manifests.dump(manifest)
         changes: dict[str, Entry | None] = dict.fromkeys(self._blobs.keys() - blobs.keys())
-        changes |= {path: Entry("100644", blob) for path, blob in blobs.items() - self._blobs.items()}
+        changes |= {path: Entry(FILE_MODE, blob) for path, blob in blobs.items() - self._blobs.items()}
         old = self._stored.get(self._ref)
         writer = ObjectWriter(self._repository)
         tree = old.tree if old and not changes else writer.write_tree(old.tree if old else None, changes)

@@ -12,29 +12,22 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
 from linkgraph.limits import Budget
-from linkgraph.markdown.body import read_body
 from linkgraph.markdown.dialect import obsidian_markdown
-from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.metered import metered
+from linkgraph.page import Page
+from vault.publish.redaction import without_comments
 
 _CALLOUT = re.compile(r"\[!([^\]\n|]{1,50})(?:\|[^\]\n]{0,200})?\]([-+]?)[ \t]*(.*)\n?")
 _TASK = re.compile(r"\[([^\[\]\n])\](?:[ \t]+|$)")
 _TAG = re.compile(r"(?<!\S)#(?!\d+(?![\w/-]))[\w/-]+")
 _SOURCE_LABEL = re.compile(r"\[@([\w.-]{1,100})\]")
-_NOT_QUOTE_MARKS = re.compile(r"(\n[ >]*)?[^\n]*")
 
 
-def parse_body(text: str, body_line: int, budget: Budget) -> list[Token]:
+def parse_body(text: str, page: Page, budget: Budget) -> list[Token]:
     """The tokens of a page, less its frontmatter and comments. Their lines are the page's. Raises `TooComplex`."""
-    lines = LineIndex(text.replace("\0", "\ufffd"))
-    first = min(body_line - 1, len(lines.lines))
-    comments = read_body(lines, first + 1, budget).comments if "%%" in text else []
-    pieces, position = ["\n" * first], lines.starts[first]
-    for start, end, hidden in comments:
-        if hidden:
-            pieces += lines.text[position:start], _NOT_QUOTE_MARKS.sub(r"\1", lines.text[start:end])
-            position = end
-    return reader_markdown().parse("".join([*pieces, lines.text[position:]]), {"budget": budget})
+    shown = without_comments(text, [(start, end, hidden) for start, end, hidden in page.comments if hidden])
+    *frontmatter, body = f"{shown}\n".split("\n", page.body_line - 1)
+    return reader_markdown().parse("\n" * len(frontmatter) + body.removesuffix("\n"), {"budget": budget})
 
 
 @cache
@@ -85,11 +78,14 @@ def _callouts(state: StateCore) -> None:
     quotes: list[Token] = []
     for index, token in enumerate(state.tokens):
         tokens.append(token)
-        if token.type == "blockquote_close" and (opener := quotes.pop()).type == "callout_open":
-            token.type, token.meta = "callout_close", opener.meta
+        if token.type == "blockquote_close":
+            opener = quotes.pop()
+            if opener.type == "callout_open":
+                token.type, token.meta = "callout_close", opener.meta
         elif token.type == "blockquote_open":
             quotes.append(token)
-            if (text := _first_text(state.tokens, index)) and (match := _CALLOUT.match(text.content)):
+            text = _first_text(state.tokens, index)
+            if text and (match := _CALLOUT.match(text.content)):
                 token.type, token.meta = "callout_open", {"kind": match[1].strip().lower(), "fold": match[2]}
                 title = match[3] or match[1].strip().capitalize()
                 tokens.append(Token("inline", "", 0, content=title, children=[], level=text.level))
@@ -99,7 +95,7 @@ def _callouts(state: StateCore) -> None:
 
 
 def _tasks(state: StateCore) -> None:
-    """As in Obsidian, any character between the brackets marks a task as done."""
+    """Give `[ ]` items their checkboxes. As in Obsidian, any character between the brackets marks a task as done."""
     for index, token in enumerate(state.tokens):
         text = _first_text(state.tokens, index) if token.type == "list_item_open" else None
         if text and (match := _TASK.match(text.content)):
@@ -113,6 +109,7 @@ def _first_text(tokens: list[Token], opener: int) -> Token | None:
 
 
 def _lines_and_highlights(state: StateCore) -> None:
+    """Keep a paragraph's line breaks, and pair its `==` marks."""
     for block in state.tokens:
         keep_lines = "\n" in block.content and block.type == "inline" and not _is_wrapped(block.content)
         opened = None
@@ -128,7 +125,7 @@ def _lines_and_highlights(state: StateCore) -> None:
 
 
 def _is_wrapped(paragraph: str) -> bool:
-    """Obsidian breaks a line wherever the source does. Prose that was wrapped at a column would come out ragged."""
+    """Whether prose was wrapped at a column. It would come out ragged if its breaks were kept, as Obsidian does."""
     lines = paragraph.split("\n")
     lengths = [len(line) for line in lines[:-1]]
     return fmean(lengths) >= 55 and max(lengths) <= 130 and not all(line.startswith("**") for line in lines)

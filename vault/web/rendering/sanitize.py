@@ -4,8 +4,8 @@ import re
 
 import nh3
 
-from vault.web.addresses import FILES
-from vault.web.highlight import HIGHLIGHT_CLASSES
+from vault.web.contents.addresses import FILES
+from vault.web.rendering.highlight import HIGHLIGHT_CLASSES
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self'; "

@@ -11,7 +11,7 @@ def excerpt(tokens: list[Token], line: int | None) -> list[Token]:
     if line is None:
         return tokens
     blocks = _top_blocks(tokens)
-    at = next((at for at, (first, *_) in enumerate(blocks) if first.map and first.map[0] < line <= first.map[1]), None)
+    at = next((at for at, (first, *_) in enumerate(blocks) if first.map and line - 1 in range(*first.map)), None)
     if at is None:
         return []
     first = blocks[at][0]

@@ -1,4 +1,4 @@
-"""The ids of a page's headings and blocks. They come from the facts that the linter checks anchors against."""
+"""A page's title, its sections, and the ids of its headings and blocks, from the facts that the linter checks too."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -15,8 +15,8 @@ def label(markdown: str) -> str:
     return " ".join(plain_text(markdown[: 10 * _MAX_LABEL]).split())[:_MAX_LABEL]
 
 
-def place_ids(page: Page) -> dict[int, str]:
-    """By line. None has a dot, which leaves such ids to footnotes and to the reader's own elements."""
+def anchor_ids(page: Page) -> dict[int, str]:
+    """The id of each heading and block, by its line. None has a dot, as those of footnotes and of the frame do."""
     names = {line: f"block-{name}" for name, line in page.blocks}
     names |= {line: github_slug(label(text)) or "section" for _, text, line in page.headings}
     seen: Counter[str] = Counter()
@@ -29,11 +29,14 @@ def place_ids(page: Page) -> dict[int, str]:
 
 def title_heading(page: Page) -> Heading | None:
     """The `# Title` that the page opens with."""
-    first = page.headings[0] if page.headings else None
-    return first if first and first[0] == 1 and first[2] <= page.body_line + 2 else None
+    if not page.headings:
+        return None
+    level, _, line = first = page.headings[0]
+    return first if level == 1 and line <= page.body_line + 2 else None
 
 
-def heading_above(page: Page, line: int) -> Heading | None:
-    """The heading of the section that `line` is in. The title heads no section."""
-    at = bisect_right(page.headings, line, key=lambda heading: heading[2])
-    return page.headings[at - 1] if at and page.headings[at - 1] != title_heading(page) else None
+def section_line(page: Page, line: int) -> int:
+    """The line of the heading whose section holds `line`. It is 0 if there is none: the title heads no section."""
+    title = title_heading(page)
+    starts = [0, *(start for level, text, start in page.headings if (level, text, start) != title)]
+    return starts[bisect_right(starts, max(line, 0)) - 1]

@@ -5,6 +5,7 @@ import secrets
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from html import escape, unescape
 from typing import Any, NamedTuple
 
@@ -21,12 +22,12 @@ from vault.freshness.stamps import STAMP_KEY
 from vault.freshness.verdict import DRIFTED
 from vault.source.citations import citation_key, possible_citations
 from vault.source.listing import Listing
-from vault.web.excerpts import excerpt
-from vault.web.highlight import Highlighter
-from vault.web.links import Destination, Links, split_size
-from vault.web.markup import parse_body, reader_markdown
-from vault.web.places import title_heading
-from vault.web.sanitize import sanitize
+from vault.web.contents.headings import title_heading
+from vault.web.rendering.destinations import Destination, Links, split_size
+from vault.web.rendering.excerpts import excerpt
+from vault.web.rendering.highlight import Highlighter
+from vault.web.rendering.reader_syntax import parse_body, reader_markdown
+from vault.web.rendering.sanitize import sanitize
 
 MAX_RENDER_STEPS = 4 * MAX_STEPS  # the linter skips plain text, and a reader cannot
 MAX_EMBEDS = 100
@@ -44,7 +45,7 @@ _SHOWN_ELSEWHERE = ("title", "summary", "description", "cssclasses", STAMP_KEY)
 
 
 class Rendered(NamedTuple):
-    """`parts` is the body, cut after each heading that was asked for: that heading's line, then what follows."""
+    """A page's HTML. `parts` is its body, cut after each heading that was asked for, with that heading's line."""
 
     title: Markup | None
     properties: list[tuple[str, Markup]]
@@ -64,15 +65,15 @@ class _Allowance:
 
 
 def render_page(links: Links, path: str, cuts: Collection[int] = (), doubted: Collection[int] = ()) -> Rendered:
-    """Cut the body after the headings on the lines `cuts`, and mark the paragraphs that hold the lines `doubted`."""
-    page, text = links.wiki.graph.page(path), links.wiki.text(path)
-    unplaced = dict(links.wiki.ids(path))
+    """Render a page. It is cut after the headings on the lines `cuts`, and the lines `doubted` get a mark."""
+    page, text = links.vault.graph.page(path), links.vault.text(path)
+    unplaced = dict(links.vault.ids(path))
     writer = _Writer(links, _Allowance(), ((path, None),))
     cut = secrets.token_hex(8)  # a page cannot guess it, and so cannot make a cut inside an attribute
     try:
         if problem := next((flaw.detail for flaw in page.flaws if flaw.kind == "too-complex"), None):
             raise TooComplex(problem)
-        tokens = parse_body(text, page.body_line, writer.allowance.budget)
+        tokens = parse_body(text, page, writer.allowance.budget)
         _mark_places(tokens, unplaced, sorted(doubted))
         title = None
         if title_heading(page) and tokens and tokens[0].tag == "h1":
@@ -80,7 +81,7 @@ def render_page(links: Links, path: str, cuts: Collection[int] = (), doubted: Co
         body = writer.html(list(_with_cuts(tokens, cuts, cut)))
         properties = list(writer.properties())
     except (TooComplex, RecursionError) as error:
-        source = Markup("{}<pre>{}</pre>").format(Markup(_spare_anchors(links.wiki.ids(path))), text)
+        source = Markup("{}<pre>{}</pre>").format(Markup(_spare_anchors(links.vault.ids(path))), text)
         return Rendered(None, [], [(0, source)], str(error) if isinstance(error, TooComplex) else "nests too deep")
     first, *rest = re.split(rf'<hr id="{cut}-(\d+)">', sanitize(body + _spare_anchors(unplaced)))
     parts = [(0, first), *zip(map(int, rest[::2]), rest[1::2], strict=True)]
@@ -102,7 +103,7 @@ def _mark_places(tokens: list[Token], unplaced: dict[int, str], doubted: list[in
 
 
 def _spare_anchors(ids: dict[int, str]) -> str:
-    """For places that are not shown, such as a heading in a comment. Links to them must still lead somewhere."""
+    """Anchors for places that are not shown, such as a heading in a comment, so that links to them lead somewhere."""
     return "".join(f'<span id="{escape(name)}"></span>' for name in ids.values())
 
 
@@ -119,9 +120,9 @@ class _Writer(RendererHTML):
     def __init__(self, links: Links, allowance: _Allowance, trail: tuple[tuple[str, int | None], ...]) -> None:
         super().__init__()
         self.links, self.allowance, self.trail = links, allowance, trail
-        self.source = trail[-1][0]
+        self.source, _ = trail[-1]
         self.embedded = len(trail) > 1
-        self._source_labels: dict[str, str] | None = None
+        self._source_labels = cache(self._read_source_labels)
 
     def html(self, tokens: list[Token]) -> str:
         for token in tokens:
@@ -131,16 +132,21 @@ class _Writer(RendererHTML):
 
     def properties(self) -> Iterator[tuple[str, Markup]]:
         room = MAX_PROPERTY_CHARS
-        cites = self.links.wiki.status(self.source) != "uncited"
-        for key, value in self.links.wiki.graph.page(self.source).properties.items():
+        cites = self.links.vault.status(self.source) != "uncited"
+        for key, value in self.links.vault.graph.page(self.source).properties.items():
             if key.lower() in _SHOWN_ELSEWHERE or (cites and citation_key(key)):
                 continue
             shown = []
             for text in scalars(value):
-                if (room := room - len(text)) >= 0:
+                room -= len(text)
+                if room >= 0:
                     shown.append(f"<span>{self._property(text)}</span>")
             if shown:
                 yield key, Markup(sanitize(" ".join(shown)))
+
+    def _read_source_labels(self) -> dict[str, str]:
+        citations = possible_citations(self.links.vault.graph.page(self.source), Listing(()))
+        return {f"[@{citation.entry.label}]": citation.text for citation in citations}
 
     def _property(self, text: str) -> str:
         if whole_link(text, self.allowance.budget) or re.fullmatch(r"https?://\S+", text):
@@ -148,7 +154,7 @@ class _Writer(RendererHTML):
         return escape(text)
 
     def _follow(self, written: str) -> Destination:
-        """For the URL of a Markdown link."""
+        """Where the URL of a Markdown link leads."""
         internal = internal_destination(written)
         if internal is None:
             return Destination(written or None, "external" if written else "")
@@ -164,19 +170,19 @@ class _Writer(RendererHTML):
         allowance.embeds -= 1
         spent = min(allowance.embeds, allowance.chars, allowance.budget.left - MAX_RENDER_STEPS // 4) < 0
         lost = destination.line is None and split_anchor(written)[1]
-        page = self.links.wiki.graph.page(path)
+        page = self.links.vault.graph.page(path)
         if spent or lost or page.opaque or place in self.trail or len(self.trail) > MAX_EMBED_DEPTH:
             return destination.link(label or written)
         allowance.chars -= page.size
         try:
-            tokens = parse_body(self.links.wiki.text(path), page.body_line, allowance.budget)
+            tokens = parse_body(self.links.vault.text(path), page, allowance.budget)
             body = _Writer(self.links, allowance, (*self.trail, place)).html(excerpt(tokens, destination.line))
         except TooComplex:
             allowance.embeds, allowance.budget = 0, Budget(MAX_RENDER_STEPS)  # the page itself is still shown
             return destination.link(label or written)
-        status = self.links.wiki.status(path)
-        note = f'<span class="embed-note">{status}</span>' * (status in DRIFTED)
-        origin = destination.link(self.links.wiki.titles[path])
+        status = self.links.vault.status(path)
+        note = f'<span class="embed-note">{status}</span>' if status in DRIFTED else ""
+        origin = destination.link(self.links.vault.titles[path])
         return f'<div class="embed"><div class="embed-from">{origin}{note}</div>{body}</div>'
 
     def _raw_reference(self, match: re.Match[str]) -> str:
@@ -243,7 +249,7 @@ class _Writer(RendererHTML):
     def callout_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
         kind, fold = escape(tokens[idx].meta["kind"]), tokens[idx].meta["fold"]
         box, title = ("details", "summary") if fold else ("div", "div")
-        unfolded = " open" * (fold == "+")
+        unfolded = " open" if fold == "+" else ""
         return f'<{box} class="callout" data-callout="{kind}"{unfolded}><{title} class="callout-title"><span>'
 
     def callout_body(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
@@ -262,13 +268,10 @@ class _Writer(RendererHTML):
         return f'<span class="tag">{escape(tokens[idx].content)}</span>'
 
     def source_label(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
-        if self._source_labels is None:
-            citations = possible_citations(self.links.wiki.graph.page(self.source), Listing(()))
-            self._source_labels = {f"[@{citation.entry.label}]": citation.text for citation in citations}
         written = tokens[idx].content
-        if written not in self._source_labels:
+        if written not in self._source_labels():
             return escape(written)
-        return f'<span class="cite" title="{escape(self._source_labels[written])}">{escape(written[2:-1])}</span>'
+        return f'<span class="cite" title="{escape(self._source_labels()[written])}">{escape(written[2:-1])}</span>'
 
     def math_inline(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
         look = "math" if tokens[idx].type == "math_inline" else "math display"

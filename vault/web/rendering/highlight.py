@@ -37,13 +37,13 @@ HIGHLIGHT_CLASSES = frozenset(_STYLES.values())
 
 
 class Highlighter:
-    """For one page. Once its time is spent, the rest of the code is plain."""
+    """Highlights the code of one page. Once its time is spent, the rest of the code is plain."""
 
     def __init__(self) -> None:
         self._seconds_left = HIGHLIGHT_SECONDS
 
     def html(self, code: str, language: str) -> str:
-        """`language` is a name or a file's suffix. No element spans two lines."""
+        """The code as HTML. `language` is a name or a file's suffix. No element spans two lines."""
         name = _names().get(language.lower())
         if name is None or len(code) > MAX_HIGHLIGHTED_CHARS or self._seconds_left <= 0:
             return escape(code)
@@ -63,12 +63,11 @@ class Highlighter:
 
 @cache
 def _names() -> dict[str, str]:
+    """The lexer for each name of a language, and for each suffix of its files."""
     offered = set(_LANGUAGES.split())
-    lexers = [lexer for lexer in get_all_lexers(plugins=False) if offered.intersection(lexer[1])]
-    by_suffix = {
-        pattern.removeprefix("*.").lower(): names[0] for _, names, files, _ in lexers[::-1] for pattern in files
-    }
-    return by_suffix | {name: names[0] for _, names, _, _ in lexers for name in names}
+    lexers = [(names, files) for _, names, files, _ in get_all_lexers(plugins=False) if offered.intersection(names)]
+    by_suffix = {file.removeprefix("*.").lower(): names[0] for names, files in reversed(lexers) for file in files}
+    return by_suffix | {name: names[0] for names, _ in lexers for name in names}
 
 
 @cache

@@ -6,7 +6,7 @@ import posixpath
 import re
 from urllib.parse import quote
 
-from vault.web.attachments import MEDIA_TYPES
+from vault.web.contents.attachments import MEDIA_TYPES
 
 HOME = "index.html"
 STATIC = "_/static/"
@@ -23,12 +23,13 @@ _UNDERSCORES = re.compile(r"_+/")
 
 
 def page_address(path: str) -> str:
-    """A top folder named only with underscores gains one, so that no page is under `_/`, which holds all else."""
-    return "_" * bool(_UNDERSCORES.match(path)) + path.removesuffix(".md") + ".html"
+    """Where a page is. A top folder named only with underscores gains one, since `_/` holds all that is no page."""
+    address = path.removesuffix(".md") + ".html"
+    return f"_{address}" if _UNDERSCORES.match(path) else address
 
 
 def file_address(path: str) -> str:
-    """A type that a browser might run becomes text, even on a host that goes by the suffix alone.
+    """Where an attachment is. A type that a browser might run becomes text, even on a host that goes by the suffix.
 
     The name differs from the attachment's own, so an export inside the vault makes no link ambiguous.
     """

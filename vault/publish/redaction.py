@@ -1,0 +1,78 @@
+"""A page as outsiders may see it: without its `%%` comments, and without the names of private files.
+
+Whatever is shown of a page elsewhere, such as its title, outline, links and search text, is made from these bytes
+alone, so no part of the reader has to know what is secret. Every line keeps its number.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from linkgraph.edit.byte_edits import Edit
+from linkgraph.links.graph import LinkGraph
+from linkgraph.markdown.comments import MARK, paired
+from linkgraph.markdown.line_index import LineIndex
+from linkgraph.page import Comment, Link, Page, decode
+from vault.publish.clearance import Clearance
+
+UNPUBLISHED = "(unpublished)"  # what stands in place of a private file's name
+
+_LINE_AFTER_QUOTE_MARKS = re.compile(r"(\n[ >]*)?[^\n]*")
+
+
+def without_comments(text: str, comments: Iterable[Comment]) -> str:
+    """`text` less these comments. The quote marks that open their lines stay, so that a callout is not cut in two."""
+    return _edited(text, _removals(text, comments))
+
+
+def without_any_comment(content: bytes) -> bytes:
+    """A synced page as a hub may show it. The hub knows of no private file, so it has only comments to take out."""
+    if MARK.encode() not in content:
+        return content
+    from linkgraph.markdown.read_page import parse_page
+
+    text = decode(content)
+    return without_comments(text, _all_comments(parse_page("page.md", content), text)).encode()
+
+
+def redacted(path: str, text: str, graph: LinkGraph, clearance: Clearance) -> str:
+    """A page, canvas or base with no comment, and with `UNPUBLISHED` wherever it links to or names a private file."""
+    edits = list(_removals(text, _all_comments(graph.page(path), text)))
+    in_public_links: set[int] = set()  # `notes.md` may be a link to a public namesake
+    for _, link, resolved, _ in graph.references(path) if clearance.private else ():
+        if resolved in clearance.private:
+            edits.append(Edit(link.start, link.end, UNPUBLISHED))
+        elif resolved:
+            in_public_links.update(range(link.start, link.end))
+    edits += [
+        Edit(start, end, UNPUBLISHED) for start, end in clearance.private_names(text) if start not in in_public_links
+    ]
+    return _edited(text, edits)
+
+
+def may_be_commented(page: Page, link: Link) -> bool:
+    """Whether a link stands in a comment, closed or not."""
+    return link.place == "comment" or any(start <= link.start < end for start, end, _ in page.comments[-1:])
+
+
+def _all_comments(page: Page, text: str) -> list[Comment]:
+    """All that its writer may have meant as a comment, even where Obsidian shows it: unclosed, or in a property."""
+    if page.body_line == 1 or MARK not in text:
+        return list(page.comments)
+    frontmatter = text[: LineIndex(text).start_of(page.body_line - 1) - 1]
+    marks = [mark.start() for mark in re.finditer(MARK, frontmatter)]
+    return [*paired(marks, frontmatter), *page.comments]
+
+
+def _removals(text: str, comments: Iterable[Comment]) -> Iterator[Edit]:
+    for start, end, _ in comments:
+        yield Edit(start, end, _LINE_AFTER_QUOTE_MARKS.sub(r"\1", text[start:end]))
+
+
+def _edited(text: str, edits: Iterable[Edit]) -> str:
+    """An edit that starts inside another, such as a link in a comment, only adds to what that one removes."""
+    pieces, done = [], 0
+    for edit in sorted(edits):
+        if edit.start >= done:
+            pieces += [text[done : edit.start], edit.text]
+        done = max(done, edit.end)
+    return "".join([*pieces, text[done:]])

@@ -1,0 +1,1 @@
+"""From the Markdown of one page to sanitised HTML."""
