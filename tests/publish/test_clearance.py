@@ -154,6 +154,7 @@ def test_text_attachment_that_names_a_private_page_is_held(clearance):
         ("> a %%x\n> y%% b", "> a \n>  b"),
         ("a %% x\n\n# y\n", "a \n\n\n"),
         ("---\ntitle: A %%x%%\nb: c %%y\n---\nd", "---\ntitle: A \nb: c \n---\nd"),
+        ("[[b|c %%x%%]] <img alt='%%y%%'> `%%z%%`", "[[b|c ]] <img alt=''> `%%z%%`"),
         ("`%%` and\n\n```\n%% code\n```\n", "`%%` and\n\n```\n%% code\n```\n"),
     ],
 )

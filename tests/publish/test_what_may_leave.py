@@ -310,15 +310,16 @@ def test_submodule_with_no_page_is_no_reason_to_complain(wiki, plain, sync):
     assert sync(wiki, plain).held == {}
 
 
-def test_blobless_clone_that_is_offline_holds_what_it_lacks(wiki, hub, sync, export, tmp_path):
-    project = hub.project()
-    sync(wiki, project)
+def test_blobless_clone_that_is_offline_holds_what_it_lacks(wiki, server, sync, export, tmp_path):
+    wiki.commit({"old.md": "long gone\n"})
+    wiki.commit({"old.md": None})
+    sync(wiki, server)
     wiki.git("config", "uploadpack.allowFilter", "true")
     wiki.git("clone", "-q", "--filter=blob:none", "--sparse", f"file://{wiki.path}", tmp_path / "clone")
     wiki.path.rename(tmp_path / "offline")
     clone = Folder(tmp_path / "clone").write({"a.md": "edited\n"})
-    assert sync(clone, project).held == {"sub/b.md": "is not in this clone, and cannot be fetched"}
-    assert project.pages == {"index.md": "# Index\n", "a.md": "edited\n", "sub/b.md": "# B\n\nabout boats\n"}
+    assert sync(clone, server).held == {"sub/b.md": "is not in this clone, and cannot be fetched"}
+    assert server.pages == {"index.md": "# Index\n", "a.md": "edited\n", "sub/b.md": "# B\n\nabout boats\n"}
     assert list(export(clone)[0].held) == ["sub/b.md"]
 
 

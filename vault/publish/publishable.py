@@ -124,7 +124,11 @@ class PublishableCommit:
         history = self._work_tree.caches.archive(self._repository).history(self._head.id if self._head else None)
         paths = [path for path in history.paths() if path.startswith(prefix)]
         writes = (write for path in paths for write in reversed(history.writes(path)))
-        return {write.path.removeprefix(prefix): write.blob for write in writes if write.blob}
+        former = {write.path.removeprefix(prefix): write.blob for write in writes if write.blob}
+        gone = {path: blob for path, blob in former.items() if is_page(path) and path not in self.pages}
+        self._blobs.prefetch(gone.values())
+        lacking = [path for path, blob in gone.items() if self._blobs.find(blob, 0) is None]
+        return former | dict.fromkeys(lacking, "")  # in a partial clone that is offline, only their names are known
 
     def descends_from(self, commit: str) -> bool | None:
         if self._head and self._repository.is_ancestor(commit, self._head.id):

@@ -9,13 +9,15 @@ from collections.abc import Iterable, Iterator
 
 from linkgraph.edit.byte_edits import Edit
 from linkgraph.links.graph import LinkGraph
-from linkgraph.markdown.comments import MARK, paired
+from linkgraph.markdown.comments import MARK, blanked, paired
 from linkgraph.markdown.line_index import LineIndex
 from linkgraph.page import Comment, Link, Page, decode
 from vault.publish.clearance import Clearance
 
 UNPUBLISHED = "(unpublished)"  # what stands in place of a private file's name
 
+_CODE = ("fence", "code")
+_COMMENT_ON_ONE_LINE = re.compile(r"%%.*?%%")
 _LINE_AFTER_QUOTE_MARKS = re.compile(r"(\n[ >]*)?[^\n]*")
 
 
@@ -55,12 +57,21 @@ def may_be_commented(page: Page, link: Link) -> bool:
 
 
 def _all_comments(page: Page, text: str) -> list[Comment]:
-    """All that its writer may have meant as a comment, even where Obsidian shows it: unclosed, or in a property."""
-    if page.body_line == 1 or MARK not in text:
-        return list(page.comments)
-    frontmatter = text[: LineIndex(text).start_of(page.body_line - 1) - 1]
-    marks = [mark.start() for mark in re.finditer(MARK, frontmatter)]
-    return [*paired(marks, frontmatter), *page.comments]
+    """All that the writer may have meant as a comment, even where Obsidian shows it.
+
+    That includes one that is never closed, and one in a property, a wikilink's label, a formula or an HTML tag.
+    """
+    if MARK not in text:
+        return []
+    comments = list(page.comments)
+    if page.body_line > 1:
+        frontmatter = text[: LineIndex(text).end_of(page.body_line - 2)]
+        comments += paired([mark.start() for mark in re.finditer(MARK, frontmatter)], frontmatter)
+    if not page.leaves:  # it is no Markdown, or has no body
+        return comments
+    code = [*page.code_spans, *((start, end) for kind, _, _, start, end, *_ in page.leaves if kind in _CODE)]
+    prose = blanked(blanked(text, sorted(comments)), [(start, end, True) for start, end in sorted(code)])
+    return comments + [(*found.span(), True) for found in _COMMENT_ON_ONE_LINE.finditer(prose)]
 
 
 def _removals(text: str, comments: Iterable[Comment]) -> Iterator[Edit]:
