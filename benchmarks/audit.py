@@ -20,7 +20,7 @@ def main(folder: Path) -> None:
     location = location_at(folder)
     repository = location.require_repository()
     workspace = Workspace(location)
-    cited = cited_files(workspace.graph, workspace.require_source().listing)
+    cited = cited_files(workspace)
     script = "\n".join(
         f"git diff $(git log -1 --format=%H -- {shlex.quote(location.prefix + page)}) HEAD -- {shlex.join(files)}"
         for page, files in cited.items()

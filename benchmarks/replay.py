@@ -39,7 +39,7 @@ def replay(location: Location) -> Iterator[Counts]:
         changed = set(git(location.root, "diff", "--name-only", "-z", "--no-renames", parent, commit).split("\0")[:-1])
         code = {path for path in changed if not path.startswith(prefix)}
         before = vault.at(at_commit(parent))
-        cited = cited_files(before.graph, before.source.listing) if code and before.source else {}
+        cited = cited_files(before) if code and before.source else {}
         if overlap := [page for page, files in cited.items() if not code.isdisjoint(files)]:
             judge = Judge(before.against(at_commit(commit)))
             flagged = {page for page, verdict in judge.verdicts(overlap, since=parent).items() if verdict.drifted}

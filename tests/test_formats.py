@@ -10,8 +10,9 @@ from sync import manifest
 from sync.protocol import Commit
 from tests.runs.conftest import Project
 from tests.support import FIXTURES, PROJECT
-from vault.freshness.page_digest import substance
-from vault.freshness.stamps import Stamp, read_stamp
+from vault.freshness.page_digest import page_digest
+from vault.freshness.stamps.in_frontmatter import read_stamp
+from vault.freshness.stamps.stamp import Stamp
 from vault.runs.record.journal import Journal
 from vault.runs.record.reasons import Halt, Wait
 from vault.workspace.config import parse_config
@@ -38,7 +39,7 @@ def test_stamp_1():
 
 
 def test_digest_in_a_chapters_stamp_1():
-    assert substance(b"---\nfiles: [a.py]\ntags: [x]\n---\n# A\n\nSee [[b|it]].\n").digest == "75eb38c500"
+    assert page_digest(b"---\nfiles: [a.py]\ntags: [x]\n---\n# A\n\nSee [[b|it]].\n") == "75eb38c500"
 
 
 def test_manifest_1():

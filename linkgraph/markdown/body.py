@@ -12,8 +12,6 @@ from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.link_syntax import split_anchor
 from linkgraph.page import BlockId, Comment, Heading, Leaf, Link, Place, Quoting, Span
 
-Lines = LineIndex  # the name under which vault/freshness/stamps.py imports it
-
 # An id follows a space, or directly follows an embed or a link.
 _BLOCK_ID = re.compile(r"(?<![^\s\])>])\^([A-Za-z0-9-]+)")
 _MARK = re.compile(MARK)

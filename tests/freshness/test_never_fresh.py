@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import Folder, page
-from vault.freshness.ground import stamped
 from vault.freshness.judge import Judge
+from vault.freshness.stamps.grounding import ground
 from vault.lint.fixes import fix_vault
 from vault.workspace.location import location_at
 from vault.workspace.workspace import Workspace
@@ -17,6 +17,21 @@ from vault.workspace.workspace import Workspace
 ACTIONS = st.sampled_from(
     ["edit", "edit", "shift", "rename", "revert", "rewrite", "ground", "fix", "merge", "squash", "shallow"]
 )
+
+# Pairs that differ as little as code can.
+NEAR_TWINS = [
+    ("(a + b) * c", "a + b * c"),
+    ("(a,)", "(a)"),
+    ("f'{a}'", "'{a}'"),
+    ("'a b'", "'a  b'"),
+    ("g((a, b))", "g(a, b)"),
+    ("not (a or b)", "not a or b"),
+]
+
+
+def expression(number):
+    """Another for each number, though all have the same words."""
+    return f"[{', '.join(twins[number >> bit & 1] for bit, twins in enumerate(NEAR_TWINS))}]"
 
 
 class History:
@@ -36,7 +51,7 @@ class History:
 
     def write_code(self, unit):
         rest = "".join(f"OTHER_{unit}_{line} = {line}\n" for line in range(8))
-        text = "#\n" * self.padding[unit] + f"def work_{unit}():\n    return {self.values[unit]}\n{rest}"
+        text = "#\n" * self.padding[unit] + f"def work_{unit}():\n    return {expression(self.values[unit])}\n{rest}"
         self.repo.write({self.files[unit]: text})
 
     def write_page(self, unit):
@@ -62,7 +77,9 @@ class History:
         elif action in ("rewrite", "ground"):
             self.write_page(unit)
             if action == "ground":
-                repo.write({f"wiki/{unit}.md": stamped(Judge(Workspace(location)), f"{unit}.md")})
+                repo.write(
+                    {f"wiki/{path}": data for path, data in ground(Judge(Workspace(location)), f"{unit}.md").items()}
+                )
         elif action == "fix":
             list(fix_vault(Workspace(location), lambda path: True, None))
         elif action == "shallow":

@@ -6,7 +6,7 @@ from tests.support import Folder, page
 TOTAL = "def total_price(cart, tax):\n    return cart.size * (1 + tax)\n"
 CHANGES = {
     "named function": (("1 + tax", "2 + tax"), "stale", "stale", "stale"),
-    "named method": (("[item, LIMIT]", "[item]"), "stale", "fresh", "fresh"),
+    "named method": (("[item, LIMIT]", "[item]"), "stale", "stale", "stale"),
     "another method of a named class": (("return None", "return 0"), "touched", "fresh", "fresh"),
     "unnamed function": (('"elsewhere"', '"there"'), "touched", "fresh", "fresh"),
     "lines moved": (("LIMIT = 3\n", "import os\nLIMIT = 3\n"), "touched", "fresh", "fresh"),
@@ -98,7 +98,7 @@ def test_definition_in_a_file_that_lost_its_grammar_is_not_called_gone(shop):
     shop.cite(["app.py#total_price"])
     shop.git("mv", "app.py", "app")
     shop.edit("LIMIT = 3", "#!/usr/bin/env python3\nLIMIT = 3", "app")
-    assert shop.status == "touched"
+    assert shop.status == "fresh"
 
 
 def test_nul_in_a_source_file_hides_nothing(shop):

@@ -33,7 +33,7 @@ def audit(workspace: Workspace) -> Audit:
     verdicts = judge.verdicts([path for path in judge.graph.pages if not ignored(path)]).values()
     counts = Counter(verdict.status for verdict in verdicts)
     files = [path for path in source.matches(".") if is_code(path) and not excluded(path)]
-    missed = uncovered(judge.graph, source.listing, files)
+    missed = uncovered(workspace, files)
     return Audit(
         {status: counts[status] for status in STATUSES},
         sum(verdict.inferred and verdict.commit is not None for verdict in verdicts),

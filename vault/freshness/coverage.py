@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from linkgraph.conventions import declares_sources
-from linkgraph.links.graph import LinkGraph
-from vault.source.citations import Citation, page_citations
-from vault.source.grammars import grammar_of, suffix_of
-from vault.source.listing import Listing
+from vault.freshness.page_history import PageHistory
+from vault.freshness.subjects import Subjects
+from vault.source.citations import Citation
+from vault.source.syntax.dialects import suffix_of
+from vault.source.syntax.grammars import grammar_of
+from vault.workspace.workspace import Workspace
 
 _OTHER_CODE = (
     "clj cljs dart elm erl ex exs fs groovy hs jl kt kts lua m ml mm nim php pl r scala sh sql svelte swift vue zig"
@@ -24,33 +25,37 @@ def is_code(path: str) -> bool:
     return bool(grammar_of(path) or suffix_of(path) in _OTHER_CODE.split()) and not _NOT_DESCRIBED.search(path)
 
 
-def _citations(graph: LinkGraph, listing: Listing) -> dict[str, list[Citation]]:
-    pages = ((path, graph.page(path)) for path in graph.pages)
-    return {path: page_citations(page, listing) for path, page in pages if declares_sources(page)}
+def citations_by_page(workspace: Workspace) -> dict[str, list[Citation]]:
+    """What each page cites, in its frontmatter and in its text."""
+    subjects = Subjects(workspace, PageHistory(workspace))
+    own = {
+        path: [item.citation for item in subjects.present(path) if item.kind != "inherited"]
+        for path in workspace.graph.pages
+    }
+    return {path: citations for path, citations in own.items() if citations}
 
 
-def cited_files(graph: LinkGraph, listing: Listing) -> dict[str, set[str]]:
+def cited_files(workspace: Workspace) -> dict[str, set[str]]:
     """For each page, the files that its citations take in."""
-    found = _citations(graph, listing).items()
+    listing, found = workspace.require_source().listing, citations_by_page(workspace).items()
     return {page: {file for item in citations for file in listing.matches(item.path)} for page, citations in found}
 
 
-def covering(graph: LinkGraph, listing: Listing, path: str) -> dict[str, list[Citation]]:
+def covering(workspace: Workspace, path: str) -> dict[str, list[Citation]]:
     """The pages that cite a file, or any file in a folder, with those citations. The most specific come first."""
+    listing = workspace.require_source().listing
     files = set(listing.matches(listing.spelling(path)))
-    found = {
-        page: matching
-        for page, citations in _citations(graph, listing).items()
-        if (
-            matching := [
-                item for item in citations if item.path == path or files.intersection(listing.matches(item.path))
-            ]
-        )
-    }
-    return dict(sorted(found.items(), key=lambda row: min(len(listing.matches(item.path)) for item in row[1])))
+    found = {}
+    for page, citations in citations_by_page(workspace).items():
+        if matching := [
+            item for item in citations if item.path == path or files.intersection(listing.matches(item.path))
+        ]:
+            found[page] = matching
+    narrowest_first = sorted(found, key=lambda page: min(len(listing.matches(item.path)) for item in found[page]))
+    return {page: found[page] for page in narrowest_first}
 
 
-def uncovered(graph: LinkGraph, listing: Listing, among: Iterable[str]) -> list[str]:
+def uncovered(workspace: Workspace, among: Iterable[str]) -> list[str]:
     """The files in `among` that no page cites."""
-    covered = set().union(*cited_files(graph, listing).values())
+    covered = set().union(*cited_files(workspace).values())
     return [path for path in among if path not in covered]

@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
-from vault.freshness.examine import FileVersions
-from vault.freshness.narrowing import Change
+from vault.freshness.examine import FileVersions, Found
+from vault.freshness.narrowing.change import Change
 from vault.freshness.verdict import DRIFTED, Evidence
 from vault.git.diffs import Hunk, hunks
 from vault.git.errors import MissingObject
@@ -15,26 +16,30 @@ from vault.source.source import Source
 
 MAX_COMMITS = 5
 MAX_DIFF_CHARS = 20_000
-_MAX_TRACED = 12  # pieces of evidence on one page whose commits are searched for; the rest get their file's
-
-Grounds = tuple[Evidence, str | None, FileVersions, Change]  # with the baseline's commit
+_MAX_TRACED = 12  # changes under one page whose commits are searched for; the rest get their file's
 
 
-def with_details(source: Source, found: Sequence[Grounds], diff: bool) -> list[Evidence]:
+def with_details(source: Source, found: Sequence[tuple[Evidence, Found]], diff: bool) -> list[Evidence]:
+    """The evidence with its commits and, with `diff`, the part of the diff that it is about."""
+
     @cache
-    def file_hunks(pair: FileVersions) -> list[Hunk]:
-        sides = ((pair.old_path, pair.old_id), (pair.path, pair.id))
-        return hunks(*(source.read(path, blob) if blob else b"" for path, blob in sides))
+    def file_hunks(file: FileVersions) -> list[Hunk]:
+        old, new = (
+            source.read(path, blob) if blob else b""
+            for path, blob in ((file.old_path, file.old_id), (file.path, file.id))
+        )
+        return hunks(old, new)
 
+    traced = list(dict.fromkeys((file, change.old) for item, (change, file, _) in found if item.status in DRIFTED))[
+        :_MAX_TRACED
+    ]
     detailed = []
-    for number, (item, commit, pair, change) in enumerate(found):
-        try:
-            traced = item.status in DRIFTED and number < _MAX_TRACED
-            item = item._replace(commits=_commits(source, commit, pair, change.old if traced else None, change.new))
-            if diff and (pair.old_id or pair.id):
-                item = item._replace(diff=_excerpt(file_hunks(pair), change))
-        except MissingObject:
-            pass
+    for item, (change, file, since) in found:
+        with suppress(MissingObject):
+            old = change.old if (file, change.old) in traced else None
+            item = item._replace(commits=_commits(source, since, file, old, change.new))
+            if diff and file.old_id:
+                item = item._replace(diff=_excerpt(file_hunks(file), change))
         detailed.append(item)
     return detailed
 

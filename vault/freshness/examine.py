@@ -1,24 +1,30 @@
-"""One citation, from its baseline to now."""
+"""One citation, from one baseline to now: which files it took and takes in, and what changed in each."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from linkgraph.page import is_page
-from vault.claims.mentions import Mention
 from vault.freshness.baselines import Baseline
-from vault.freshness.narrowing import Change, Elsewhere, compare_definition, compare_file, compare_ranges, vanished
-from vault.freshness.page_digest import substance
+from vault.freshness.narrowing import by_citation
+from vault.freshness.narrowing.by_fingerprint import fingerprint_changes
+from vault.freshness.narrowing.by_name import lost_names, meant, named_changes
+from vault.freshness.narrowing.change import Change
+from vault.freshness.narrowing.file_change import DefinitionChange, FileChange
+from vault.freshness.page_digest import page_digest
+from vault.freshness.statements import Statement
+from vault.freshness.subjects import Subject
 from vault.git.errors import MissingObject
 from vault.source.citations import Citation
-from vault.source.definitions import Definition
 from vault.source.listing import is_pattern
 from vault.source.moved_lines import LineRange
 from vault.source.source import MAX_COMPARED_BYTES, Source
-from vault.source.source_file import SourceFile
+
+Scope = frozenset[int | None]  # the numbers of some paragraphs; None stands for the page as a whole
 
 
 class FileVersions(NamedTuple):
-    """A file at the baseline and now. An id is empty where the file is absent, or its content unknown."""
+    """A file at a baseline and now. An id is empty where the file is absent, or its content unknown."""
 
     old_path: str
     old_id: str
@@ -26,47 +32,158 @@ class FileVersions(NamedTuple):
     id: str
 
 
+class Found(NamedTuple):
+    """A change, with the file that it is in and the commit that it is measured from."""
+
+    change: Change
+    file: FileVersions
+    since: str | None
+
+
 class Examined(NamedTuple):
-    changes: list[tuple[FileVersions, Change]]
-    missed: list[tuple[FileVersions, Mention]]  # names that a cited file lost, and that some other file may have
+    found: list[Found]
+    lost: list[Found]  # names that a cited file lost, which count only if no other file has them
     now: Citation  # with its path and lines as they should read today
+    files: list[FileVersions]  # those that differ
 
 
-class PageMentions(NamedTuple):
-    """The names that a page mentions, read on first use."""
+class PageText(NamedTuple):
+    """What a page says, with the id under which answers about it are kept."""
 
     id: str
-    mentions: Callable[[], list[Mention]]  # an unchanged file needs none
+    statements: Sequence[Statement]
 
 
-def examine(source: Source, page: PageMentions, citation: Citation, baseline: Baseline) -> Examined:
-    path, pairs = _pairs(source, citation.path, baseline)
-    whole = FileVersions(citation.path, "", path, "")
-    result = Examined([], [], citation._replace(path=path))
-    if not source.matches(path):
-        result.changes.append((whole, Change("broken", "is gone" if baseline.files else "is not in the repository")))
+class _Compared(NamedTuple):
+    changes: list[Change]
+    lost: list[Change]
+    ranges: tuple[LineRange, ...] | None = None
+
+
+class Examiner:
+    """Compares cited files with their baselines."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._file_change = lru_cache(256)(self._new_file_change)
+        self._compared: dict[object, DefinitionChange] = {}
+
+    def examine(self, page: PageText, subject: Subject, baseline: Baseline, scope: Scope) -> Examined:
+        """What changed for the paragraphs in `scope`."""
+        result = self._examine(page, subject, baseline, scope)
+        found, lost = (
+            [item for item in items if item.change.statement in scope] for items in (result.found, result.lost)
+        )
+        return result._replace(found=found, lost=lost)
+
+    def _examine(self, page: PageText, subject: Subject, baseline: Baseline, scope: Scope) -> Examined:
+        source, citation = self._source, subject.citation
+        path, files = _file_versions(source, citation.path, baseline)
+        whole = FileVersions(citation.path, "", path, "")
+        result = Examined([], [], citation._replace(path=path), [file for file in files if file.old_id != file.id])
+        if not source.matches(path):
+            gone = Change("broken", "is gone" if baseline.files else "is not in the repository")
+            places = [gone.at(number, page.statements[number]) for number in sorted(subject.statements)]
+            return result._replace(found=[Found(change, whole, baseline.commit) for change in places or [gone]])
+        if baseline.differs:
+            files = [FileVersions(file, "", file, blob) for file, blob in source.now(path).items()]
+            result.found.extend(found for file in files for found in self._unseen(page, subject, file, baseline))
+            result.files.extend(files)
+        elif baseline.doubt:
+            result.found.append(
+                Found(Change("unknown", f"cannot be checked: {baseline.doubt}"), whole, baseline.commit)
+            )
+        then = subject._replace(citation=citation._replace(ranges=baseline.ranges or citation.ranges))
+        for file in () if baseline.differs else result.files:
+            try:
+                compared = self._compare(page, then, file, baseline.commit, scope)
+            except MissingObject:
+                result.found.extend(self._unseen(page, subject, file, baseline))
+                continue
+            result.found.extend(Found(change, file, baseline.commit) for change in compared.changes)
+            result.lost.extend(Found(change, file, baseline.commit) for change in compared.lost)
+            if compared.ranges and then == subject:
+                result = result._replace(now=result.now._replace(ranges=compared.ranges))
+        if citation.definition and not result.found and self._never_had(path, citation.definition):
+            result.found.append(Found(Change("broken", "is not there", citation.definition), whole, baseline.commit))
         return result
-    if baseline.differs:
-        result.changes.append((whole, Change("stale", "differs from the stamp, and its old content is not here")))
-    elif baseline.doubt:
-        result.changes.append((whole, Change("unknown", f"cannot be checked: {baseline.doubt}")))
-    for pair in pairs:
-        if pair.old_id == pair.id:
-            continue
+
+    def _compare(
+        self, page: PageText, subject: Subject, file: FileVersions, since: str | None, scope: Scope
+    ) -> _Compared:
+        if not file.old_id:
+            return _Compared([Change("touched", "is newer than the baseline")], [])
+        citation, cache = subject.citation, self._source.cache
+        key = "compared", page.id, scope, citation.text, citation.entry.label, *subject[1:], self._source.vault, *file
+        if key in cache:
+            return cache.remember(key, lambda: _Compared([], []))
+        if not file.id:
+            return cache.remember(key, lambda: self._deleted(page, file))
+        change = self._file_change(file, since)
+        compared = self._changed(page, subject, change, scope)
+        if not change.looked_elsewhere:  # an answer that rests on other files would not hold for long
+            cache.keep(key, compared)
+        return compared
+
+    def _changed(self, page: PageText, subject: Subject, change: FileChange, scope: Scope) -> _Compared:
+        old, new, citation, statements = change.old, change.new, subject.citation, page.statements
+        if self._source.in_vault(new.path) and is_page(new.path) and page_digest(old.read()) == page_digest(new.read()):
+            return _Compared([], [])  # or two pages that cite each other could never both be stamped
+        # Half, because a file may have been cut off before its CRLFs were dropped.
+        if max(len(old.read()), len(new.read())) >= MAX_COMPARED_BYTES // 2:
+            return _Compared([Change("touched", "changed, and is too large to look into")], [])
+        named = named_changes(change, statements, [number for number in scope if number is not None])
+        lost = lost_names(old, new, statements)
+        if subject.kind == "inherited":
+            return _Compared(named, lost)
+        all_named = partial(named_changes, change, statements, range(len(statements)))
+        concern = by_citation.Concern(citation, subject.statements, statements, all_named)
+        if citation.ranges:
+            cited = by_citation.range_changes(change, citation.ranges, concern)
+            return _Compared(named + cited, lost, by_citation.followed_ranges(change, citation.ranges))
+        found = by_citation.definition_changes(change, citation.definition, concern) if citation.definition else None
+        if found is None:
+            found = by_citation.rewrite_changes(change, concern)
+            found += by_citation.unnamed_changes(change, statements) if None in scope else []
+        return _Compared(named + found, lost)
+
+    def _deleted(self, page: PageText, file: FileVersions) -> _Compared:
+        """One of the files of a cited folder or glob is gone."""
+        old = self._source.file(file.old_path, file.old_id)
+        named = [
+            Change("stale", "is gone", None, number, mention.line)
+            for number, statement in enumerate(page.statements)
+            for mention in statement.mentions
+            if mention.font == "code" and meant(old, mention)
+        ]
+        return _Compared(named or [Change("touched", "is gone")], lost_names(old, None, page.statements))
+
+    def _unseen(self, page: PageText, subject: Subject, file: FileVersions, baseline: Baseline) -> list[Found]:
+        seen = baseline.names.get(file.old_path, {}) if baseline.names else None
         try:
-            changes, places, missed = _compare(source, page, citation, pair, baseline.commit)
+            now = self._source.file(file.path, file.id)
+            changes = fingerprint_changes(now, seen, page.statements, subject.citation, subject.statements)
         except MissingObject:
-            changes, places, missed = [Change("stale", "changed, and its old content is not here")], None, []
-        result.changes.extend((pair, change) for change in changes)
-        result.missed.extend((pair, mention) for mention in missed)
-        if places:
-            result = result._replace(now=result.now._replace(ranges=tuple(places)))
-    if citation.definition and path in source.tree.entries and not result.changes:
-        result.changes.extend((whole, change) for change in _never_there(source, path, citation.definition))
-    return result
+            changes = [Change("stale", "changed, and its content is not here")]
+        return [Found(change, file, baseline.commit) for change in changes]
+
+    def _new_file_change(self, file: FileVersions, since: str | None) -> FileChange:
+        source = self._source
+        old, new = source.file(file.old_path, file.old_id), source.file(file.path, file.id)
+        return FileChange(old, new, lambda definition: source.home_of(definition, new, since), self._compared)
+
+    def _never_had(self, path: str, name: str) -> bool:
+        word = name.replace("::", ".").replace("#", ".").rpartition(".")[2].rstrip("?!=")
+        blob = self._source.now(path).get(path)
+        if blob is None or not word.isidentifier() or not (file := self._source.file(path, blob)).grammar:
+            return False
+        try:
+            return not self._source.cache.remember(("has", blob, word), lambda: word.encode() in file.words())
+        except MissingObject:
+            return False
 
 
-def _pairs(source: Source, cited: str, baseline: Baseline) -> tuple[str, list[FileVersions]]:
+def _file_versions(source: Source, cited: str, baseline: Baseline) -> tuple[str, list[FileVersions]]:
     """The cited path as it should read now, and each file that it took or takes in."""
     old = baseline.files
     if old is None:
@@ -80,75 +197,19 @@ def _pairs(source: Source, cited: str, baseline: Baseline) -> tuple[str, list[Fi
     new = source.now(cited)
     if len(old) == 1 and cited in new and new.keys().isdisjoint(names.values()):
         names = dict.fromkeys(old, cited)  # the citation has followed a rename already
-    pairs = [
-        FileVersions(path, old[path], name, new[name]) if name in new else FileVersions(path, old[path], path, "")
-        for path, name in ((path, name or path) for path, name in names.items())
+    kept = [
+        FileVersions(path, old[path], name, new[name])
+        if name and name in new
+        else FileVersions(path, old[path], path, "")
+        for path, name in names.items()
     ]
-    return cited, pairs + [FileVersions(path, "", path, new[path]) for path in sorted(new.keys() - set(names.values()))]
+    return cited, kept + [FileVersions(path, "", path, new[path]) for path in sorted(new.keys() - set(names.values()))]
 
 
 def _moved(cited: str, names: Mapping[str, str | None]) -> str | None:
     """Where a file went, or a folder whose files went together."""
     if cited in names or is_pattern(cited):
         return names.get(cited)
-    folders = {
-        new.removesuffix(old[len(cited) :]) for old, new in names.items() if new and new.endswith(old[len(cited) :])
-    }
+    below = {old: old[len(cited) :] for old in names}
+    folders = {new.removesuffix(below[old]) for old, new in names.items() if new and new.endswith(below[old])}
     return folders.pop() if len(folders) == 1 else None
-
-
-def _compare(
-    source: Source, page: PageMentions, citation: Citation, pair: FileVersions, commit: str | None
-) -> tuple[list[Change], list[LineRange] | None, list[Mention]]:
-    if not pair.old_id:
-        return [Change("touched", "is newer than the baseline")], None, []
-    looked_elsewhere = []
-
-    def elsewhere(definition: Definition) -> SourceFile | None:
-        looked_elsewhere.append(definition)
-        return source.home_of(definition, new or old, commit)
-
-    old, new = source.file(pair.old_path, pair.old_id), source.file(pair.path, pair.id) if pair.id else None
-    key = "compared", page.id, citation.ranges, citation.definition, *pair
-    if key in source.cache:
-        return source.cache.remember(key, lambda: ([], None, []))
-    found = (*_changes(source, page, citation, old, new, elsewhere), vanished(old, new, page.mentions()))
-    if not looked_elsewhere:  # an answer that rests on other files would not hold for long
-        source.cache.keep(key, found)
-    return found
-
-
-def _changes(
-    source: Source,
-    page: PageMentions,
-    citation: Citation,
-    old: SourceFile,
-    new: SourceFile | None,
-    elsewhere: Elsewhere,
-) -> tuple[list[Change], list[LineRange] | None]:
-    if new is None:
-        named = [item for item in page.mentions() if item.font == "code" and item.name in old.by_name]
-        return [Change("stale" if named else "touched", "is gone", line=named[0].line if named else None)], None
-    in_vault = source.vault and new.path.startswith(source.vault) and is_page(new.path)
-    if in_vault and substance(old.read()).digest == substance(new.read()).digest:
-        return [], None  # or two pages that cite each other could never both be stamped
-    # Half, because a file may have been cut off before its CRLFs were dropped.
-    if max(len(old.read()), len(new.read())) >= MAX_COMPARED_BYTES // 2:
-        return [Change("touched", "changed, and is too large to look into")], None
-    if citation.ranges:
-        return compare_ranges(old, new, citation.ranges)
-    found = compare_definition(old, new, citation.definition, elsewhere) if citation.definition else None
-    return compare_file(old, new, page.mentions(), elsewhere) if found is None else found, None
-
-
-def _never_there(source: Source, path: str, name: str) -> list[Change]:
-    blob = source.now(path)[path]
-    word = name.replace("::", ".").replace("#", ".").rpartition(".")[2].rstrip("?!=")
-    file = source.file(path, blob)
-    if (
-        not file.grammar
-        or not word.isidentifier()
-        or source.cache.remember(("has", blob, word), lambda: word.encode() in file.words())
-    ):
-        return []
-    return [Change("broken", "is not there", name)]

@@ -1,48 +1,49 @@
-"""Which pages a change made drift, and left as they were."""
+"""Which paragraphs a change outgrew, and left as they were."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 
 from vault.freshness.judge import Judge
-from vault.freshness.page_history import PageHistory
+from vault.freshness.statements import statement_at
 from vault.freshness.verdict import DRIFTED, Evidence, Verdict
 from vault.git.file_lists import at_commit
-from vault.workspace.workspace import Workspace
 
 
-def introduced_drift(workspace: Workspace, verdicts: Mapping[str, Verdict], fork: str) -> dict[str, list[Evidence]]:
-    """The evidence that did not stand at the source commit `fork`, on each page that says what it said there."""
-    drifted = [path for path, verdict in verdicts.items() if verdict.drifted]
+def introduced_drift(judge: Judge, verdicts: Collection[Verdict], fork: str) -> dict[str, list[Evidence]]:
+    """By page, the evidence of drift that did not stand at the source commit `fork`."""
+    drifted = [verdict for verdict in verdicts if verdict.drifted]
     if not drifted:
         return {}
-    then = workspace.at(at_commit(fork)) if workspace.inside_source else workspace
-    before, history = Judge(then.against(at_commit(fork)), fork), PageHistory(workspace)
-    snapshot = then.snapshot
-    gone = {
-        before.history.substance(path).digest: path for path in then.graph.pages if path not in workspace.snapshot.files
-    }
-    names = {}
-    for path in drifted:
-        digest = history.substance(path).digest
-        if path not in snapshot.files:
-            names[path] = gone.get(digest)
-        elif before.history.substance(path).digest == digest:
-            names[path] = path
+    workspace = judge.workspace
+    then = workspace.at(at_commit(fork)) if workspace.inside_source else workspace.against(at_commit(fork))
+    before = Judge(then, fork)
+    names = {verdict.path: _former_name(judge, before, verdict.path) for verdict in drifted}
     earlier = before.verdicts(set(filter(None, names.values())))
-    found = {path: _new_evidence(verdicts[path], earlier[old]) for path, old in names.items() if old}
-    return {path: evidence for path, evidence in found.items() if evidence}
+    found = {}
+    for verdict in drifted:
+        old = earlier.get(names[verdict.path] or "")
+        known = {_topic(before, old, item, fork) for item in old.evidence if item.status in DRIFTED} if old else set()
+        if new := [
+            item
+            for item in verdict.evidence
+            if item.status in DRIFTED and _topic(judge, verdict, item, fork) not in known
+        ]:
+            found[verdict.path] = new
+    return found
 
 
-def _new_evidence(now: Verdict, before: Verdict) -> list[Evidence]:
-    def subject(item: Evidence) -> object:
-        return item.status, item.definition or item.reason.removeprefix(item.file), item.file in moved or item.file
+def _former_name(judge: Judge, before: Judge, path: str) -> str | None:
+    """The page's path at the fork. A renamed one is known by its paragraphs."""
+    if path in before.workspace.snapshot.files:
+        return path
+    paragraphs = judge.history.now(path).paragraphs
+    gone = (old for old in before.graph.pages if old not in judge.workspace.snapshot.files)
+    return next(
+        (old for old in gone if 2 * len(paragraphs & before.history.now(old).paragraphs) >= len(paragraphs)), None
+    )
 
-    # A file that the change renamed has one name in each verdict.
-    moved = {item.file for item in now.evidence} ^ {item.file for item in before.evidence}
-    if not any(cited.moved_to for cited in now.citations) and _paths(now) == _paths(before):
-        moved = set()
-    known = set(map(subject, before.evidence))
-    return [item for item in now.evidence if item.status in DRIFTED and subject(item) not in known]
 
-
-def _paths(verdict: Verdict) -> set[str]:
-    return {cited.path for cited in verdict.citations}
+def _topic(judge: Judge, verdict: Verdict, item: Evidence, fork: str) -> object:
+    """What tells evidence apart, whatever moved: the paragraph, the file's name at the fork, and the change."""
+    digest = statement_at(judge.history.statements(verdict.path), item.line).digest if item.line else None
+    file = item.file and (judge.source.predecessor(item.file, fork) or item.file)
+    return digest, item.status, file, item.definition or item.reason.removeprefix(item.file)

@@ -1,23 +1,40 @@
 """Verdicts on a vault's pages."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
-from linkgraph.conventions import DOCS, declares_sources, is_topic
-from linkgraph.links.graph import LinkGraph
-from linkgraph.page import Page, is_page
-from vault.claims.mentions import Mention, find_mentions
+from vault.freshness import weighing
 from vault.freshness.baselines import Baseline, Baselines
-from vault.freshness.examine import Examined, FileVersions, PageMentions, examine
-from vault.freshness.narrowing import Change
-from vault.freshness.page_history import UNCOMMITTED, PageHistory
-from vault.freshness.stamps import read_stamp
-from vault.freshness.verdict import STATUSES, Cited, Evidence, Verdict, worst
+from vault.freshness.examine import Examined, Examiner, FileVersions, Found, PageText, Scope
+from vault.freshness.page_evidence import own_evidence
+from vault.freshness.page_history import PageHistory
+from vault.freshness.stamps.store import StampStore
+from vault.freshness.statements import Statement
+from vault.freshness.subjects import Subject, Subjects
+from vault.freshness.verdict import Cited, Evidence, Verdict, by_weight, worst
+from vault.git.errors import MissingObject
 from vault.source.citations import Citation, possible_citations
 from vault.source.listing import Listing
 from vault.workspace.workspace import Workspace
 
-Case = tuple[Citation, Baseline, Examined]
+_MAX_SEARCHED_FILES = 300  # for other definitions of a name
+
+
+class Case(NamedTuple):
+    """All that was found under one citation. `baseline` is that of the page as a whole."""
+
+    subject: Subject
+    baseline: Baseline
+    now: Citation  # with its path and lines as they should read today
+    found: list[Found]
+    lost: list[Found]
+    files: list[tuple[FileVersions, str | None]]  # each that differs from any baseline, with that baseline's commit
+
+    @property
+    def citation(self) -> Citation:
+        return self.subject.citation
 
 
 def judge_pages(
@@ -27,10 +44,17 @@ def judge_pages(
     if workspace.source:
         return Judge(workspace).verdicts(pages, commits=commits)
     history = PageHistory(workspace)
-    return {
-        path: _without_source(workspace.graph, history, path)
-        for path in (workspace.graph.pages if pages is None else pages)
-    }
+    stamps = StampStore(workspace, history)
+    verdicts = {}
+    for path in workspace.graph.pages if pages is None else pages:
+        citations = [
+            item for item in possible_citations(workspace.graph.page(path), Listing(())) if not item.entry.doubtful
+        ]
+        evidence = own_evidence(workspace.graph, history, stamps, path)
+        evidence += [Evidence("unknown", "no code repository is known", item.text, item.path) for item in citations[:1]]
+        cited = tuple(Cited(item.text, item.path, "unknown") for item in citations)
+        verdicts[path] = Verdict(path, worst(*(item.status for item in evidence)), cited, tuple(evidence))
+    return verdicts
 
 
 class Judge:
@@ -44,7 +68,11 @@ class Judge:
         self.graph = workspace.graph
         self.source = workspace.require_source()
         self.history = PageHistory(workspace)
-        self.baselines = Baselines(self.source, self.history, workspace.inside_source, fallback)
+        self.stamps = StampStore(workspace, self.history)
+        self.subjects = Subjects(workspace, self.history)
+        self._baselines = Baselines(workspace, self.history, self.stamps, fallback)
+        self._examiner = Examiner(self.source)
+        self._cases: dict[tuple[str, str | None], list[Case]] = {}
 
     def verdicts(
         self,
@@ -54,112 +82,124 @@ class Judge:
         commits: bool = False,
         diff: bool = False,
     ) -> dict[str, Verdict]:
-        """`since` is a source commit to use as every page's baseline. `commits` and `diff` add to the evidence."""
+        """`since` is a source commit to use as every paragraph's baseline. `commits` and `diff` add to the evidence."""
         cases = {path: self.cases(path, since) for path in (self.graph.pages if pages is None else pages)}
-        names = {mention.name for found in cases.values() for *_, seen in found for _, mention in seen.missed}
-        gone = (
-            {name for name, files in self.source.holders(names).items() if not files}
-            if self.source and names
-            else set()
-        )
+        gone = self._gone({item.change.word or "" for found in cases.values() for case in found for item in case.lost})
         verdicts = {path: self._verdict(path, found, gone, commits, diff) for path, found in cases.items()}
         self.workspace.caches.save()
         return verdicts
 
     def cases(self, path: str, since: str | None = None) -> list[Case]:
-        page = self.graph.page(path)
-        if not declares_sources(page):
-            return []
-        stamp, speaker = (
-            read_stamp(page),
-            PageMentions(self.workspace.snapshot.files[path], cache(lambda: self._mentions(path))),
-        )
-        cases = []
-        for citation in possible_citations(page, self.source.listing):
-            baseline = self.baselines.at(since, citation) if since else self.baselines.of(path, citation, stamp)
-            if not citation.entry.doubtful or baseline.files or baseline.differs or self.source.matches(citation.path):
-                cases.append((citation, baseline, examine(self.source, speaker, citation, baseline)))
-        return cases
+        """One for each citation of the page."""
+        if (path, since) not in self._cases:
+            found = (self._case(path, subject, since) for subject in self.subjects.of(path))
+            self._cases[path, since] = list(filter(None, found))
+        return self._cases[path, since]
 
-    def _mentions(self, path: str) -> list[Mention]:
-        key = "mentions", self.workspace.snapshot.files[path]
-        return self.source.cache.remember(
-            key, lambda: find_mentions(self.workspace.text(path), self.graph.page(path).body_line)
-        )
+    def _case(self, path: str, subject: Subject, since: str | None) -> Case | None:
+        """Each paragraph is judged from its own baselines, and what concerns no paragraph from those of the page."""
+        page = PageText(self.workspace.snapshot.files[path], self.history.statements(path))
+        whole = [self._baselines.at(since, subject.citation)] if since else self._baselines.of_page(path, subject)
+        ever_there = whole[0].files or whole[0].differs or self.source.matches(subject.citation.path)
+        if subject.citation.entry.doubtful and not ever_there:
+            return None
+        examined: list[tuple[Baseline, Examined]] = []
+
+        def against(baselines: Sequence[Baseline], scope: Scope) -> tuple[list[Found], list[Found]]:
+            results = [self._examiner.examine(page, subject, baseline, scope) for baseline in baselines]
+            examined.extend(zip(baselines, results, strict=True))
+            return weighing.in_all([result.found for result in results]), weighing.in_all(
+                [result.lost for result in results]
+            )
+
+        found, lost = against(whole, frozenset() if subject.kind == "inherited" else frozenset([None]))
+        for baselines, scope, edited in self._groups(path, subject, page.statements, whole if since else None):
+            changes, names = against(baselines, scope)
+            found, lost = found + changes, lost + names
+            if edited:
+                since_stamp, _ = against(whole, scope)
+                found += [weighing.since_edited(item) for item in since_stamp if item.change.status == "stale"]
+        files = dict.fromkeys((file, baseline.commit) for baseline, result in examined for file in result.files)
+        _, of_page = examined[0]
+        return Case(subject, whole[0], of_page.now, found, lost, list(files))
+
+    def _groups(
+        self, path: str, subject: Subject, statements: Sequence[Statement], fixed: list[Baseline] | None
+    ) -> list[tuple[list[Baseline], Scope, bool]]:
+        """For paragraphs that share baselines: those, their numbers, and whether they were edited since a stamp."""
+        numbers = subject.statements if subject.kind == "inherited" else range(len(statements))
+        if fixed:
+            return [(fixed, frozenset(numbers), False)]
+        groups: dict[object, set[int]] = {}
+        for number in numbers:
+            groups.setdefault(self._baselines.provenance(path, statements[number].digest), set()).add(number)
+        found: list[tuple[list[Baseline], Scope, bool]] = []
+        for group in groups.values():
+            digest = statements[min(group)].digest
+            baselines = self._baselines.of_paragraph(path, subject, digest)
+            found.append((baselines, frozenset(group), self._baselines.is_edited(path, digest)))
+        return found
+
+    def _gone(self, names: set[str]) -> set[str]:
+        """Those of these names that no file of the repository has."""
+        with suppress(MissingObject):
+            return {name for name, files in self.source.holders(names).items() if not files} if names else set()
+        return set()
 
     def _verdict(self, path: str, cases: list[Case], gone: set[str], commits: bool, diff: bool) -> Verdict:
-        page = self.graph.page(path)
-        cited = []
-        found: dict[str, tuple[Evidence, str | None, FileVersions, Change]] = {}
-        for citation, baseline, seen in cases:
-            changes = _with_lost_names(seen, gone)
-            moved = seen.now.text if seen.now != citation else None
-            status = worst("fresh", *(change.status for _, change in changes))
-            cited.append(Cited(citation.text, citation.path, status, baseline.commit, baseline.inferred, moved))
-            for pair, change in changes:
-                item = _evidence(page, citation, pair, change)
-                found.setdefault(item.reason, (item, baseline.commit, pair, change))
-        ordered = sorted(found.values(), key=lambda row: (STATUSES.index(row[0].status), row[0].line or 0))
-        evidence = [row[0] for row in ordered]
+        @cache
+        def owners(name: str) -> int:
+            files = {file: blob for case in cases for file, blob in self.source.now(case.now.path).items()}
+            return sum(self._definitions_named(name, *file) for file in list(files.items())[:_MAX_SEARCHED_FILES])
+
+        cited: list[Cited] = []
+        citation_of: dict[Found, str] = {}
+        for case in cases:
+            weighed = [
+                weighing.with_many_owners(item, owners)
+                for item in weighing.with_lost_names(case.found, case.lost, gone)
+            ]
+            citation_of = dict.fromkeys(weighed, case.citation.text) | citation_of
+            if case.subject.kind != "inherited":
+                status = worst("fresh", *(item.change.status for item in weighed))
+                moved = case.now.text if case.now != case.citation else None
+                cited.append(
+                    Cited(
+                        case.citation.text,
+                        case.citation.path,
+                        status,
+                        case.baseline.commit,
+                        case.baseline.inferred,
+                        moved,
+                    )
+                )
+        found = weighing.without_repeats(list(citation_of))
+        evidence = [_evidence(item, citation_of, self.history.statements(path)) for item in found]
         if commits or diff:
             from vault.freshness.details import with_details
 
-            evidence = with_details(self.source, ordered, diff)
-        evidence = sorted(
-            [*evidence, *_rewritten_after(self.graph, self.history, path)], key=lambda item: STATUSES.index(item.status)
-        )
-        status = worst(*(item.status for item in cited), *(item.status for item in evidence))
-        return Verdict(path, status, tuple(cited), tuple(evidence))
+            evidence = with_details(self.source, list(zip(evidence, found, strict=True)), diff)
+        evidence += own_evidence(self.graph, self.history, self.stamps, path)
+        statuses = [item.status for item in evidence]
+        if cited or any(case.baseline.files for case in cases):
+            statuses.append("fresh")
+        checker = next((stored.stamp.checker for stored in self.stamps.of(path) if stored.stamp.checker), None)
+        return Verdict(path, worst(*statuses), tuple(cited), tuple(sorted(evidence, key=by_weight)), checker)
+
+    def _definitions_named(self, name: str, path: str, blob: str) -> int:
+        def count() -> int:
+            file = self.source.file(path, blob)
+            return len({item.name for item in file.by_name.get(name, ())}) if name.encode() in file.words() else 0
+
+        with suppress(MissingObject):
+            return self.source.cache.remember(("definitions named", name, path, blob), count)
+        return 0
 
 
-def linked_pages(graph: LinkGraph, path: str) -> dict[str, int]:
-    """For a chapter: the pages that it is compiled from, each with the line of its first link."""
-    edges = reversed(graph.links(path)) if path.startswith(DOCS) else ()
-    return {to: link.line for _, link, to, _ in edges if to and is_page(to) and is_topic(to)}
-
-
-def _without_source(graph: LinkGraph, history: PageHistory, path: str) -> Verdict:
-    citations = [item for item in possible_citations(graph.page(path), Listing(())) if not item.entry.doubtful]
-    cited = tuple(Cited(item.text, item.path, "unknown") for item in citations)
-    evidence = _rewritten_after(graph, history, path)
-    evidence += [Evidence("unknown", "no code repository is known", item.text, item.path) for item in citations[:1]]
-    return Verdict(path, worst(*(item.status for item in evidence)), cited, tuple(evidence))
-
-
-def _rewritten_after(graph: LinkGraph, history: PageHistory, path: str) -> list[Evidence]:
-    linked, page = linked_pages(graph, path), graph.page(path)
-    if linked and (stamp := read_stamp(page)):
-        newer = [other for other in linked if history.substance(other).digest not in stamp.pages]
-    else:
-        written = history.written(path) if linked else None
-        newer = [other for other in linked if written and (history.written(other) or UNCOMMITTED) > written]
-    reason = "was rewritten after this chapter"
-    return [
-        Evidence("touched", f"{other} {reason}", other, other, None, _section(page, linked[other]), linked[other])
-        for other in sorted(newer)
-    ]
-
-
-def _with_lost_names(seen: Examined, gone: set[str]) -> list[tuple[FileVersions, Change]]:
-    changes = list(seen.changes)
-    for pair, mention in seen.missed:
-        if mention.name in gone:
-            same = [
-                row for row in changes if row[0] == pair and (row[1].definition or "").split(".")[-1] == mention.name
-            ]
-            changes = [row for row in changes if row not in same]
-            lost = Change("broken", "is gone from the repository", mention.name, mention.line, word=mention.name)
-            changes.append((pair, lost._replace(old=same[0][1].old) if same else lost))
-    vague = {pair for pair, change in changes if change.definition}
-    return [row for row in changes if not (row[0] in vague and row[1].status == "touched" and not row[1].definition)]
-
-
-def _evidence(page: Page, citation: Citation, pair: FileVersions, change: Change) -> Evidence:
-    subject = f"`{change.definition}` in {pair.path}" if change.definition else pair.path
-    section = _section(page, change.line) if change.line else None
-    reason = f"{subject} {change.predicate}"
-    return Evidence(change.status, reason, citation.text, pair.path, change.definition, section, change.line)
-
-
-def _section(page: Page, line: int) -> str | None:
-    return next((text for _, text, start in reversed(page.headings) if start <= line), None)
+def _evidence(found: Found, citations: Mapping[Found, str], statements: Sequence[Statement]) -> Evidence:
+    change, file = found.change, found.file.path
+    subject = f"`{change.definition}` in {file}" if change.definition else file
+    item = Evidence(change.status, f"{subject} {change.predicate}", citations[found], file, change.definition)
+    if change.statement is None or not change.line:
+        return item
+    return item.at(statements[change.statement], change.line)._replace(restated=change.restated)

@@ -1,107 +1,114 @@
-"""When each page was last written, by the vault's history. Renames, stamps and mechanical repairs do not count."""
+"""The parts of a page (its paragraphs, citations and stamp), and when the vault's history says each was written."""
 
-import posixpath
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from linkgraph.limits import MAX_PARSED_BYTES
-from linkgraph.page import is_page
-from vault.freshness.page_digest import Substance, substance
+from linkgraph.page import Page, decode, is_page
+from vault.freshness.page_digest import page_digest
+from vault.freshness.stamps.in_frontmatter import read_stamp
+from vault.freshness.statements import Statement, digests_of, places_of, statements_of
 from vault.git.archive import Archive
-from vault.git.errors import MissingObject
+from vault.git.blame import Blame, Origin
 from vault.git.file_lists import tree_entries
-from vault.git.history import Commit, Write
+from vault.source.citations import possible_citations
+from vault.source.listing import Listing
 from vault.workspace.workspace import Workspace
-
-Order = tuple[int, str]  # sorts commits, the oldest first
-UNCOMMITTED: Order = (1 << 62, "")
 
 
 class PageVersion(NamedTuple):
-    """A page as one commit wrote it."""
+    """The parts of one version of a page, whose origins can be asked for."""
 
-    commit: Commit
-    order: Order
-    citations: tuple[str, ...]
-    cut_off: bool  # a shallow clone ends here, so the page may be older
+    paragraphs: frozenset[str]  # by digest
+    citations: tuple[str, ...]  # those of the frontmatter and then those of the body, as they are written
+    stamp: str  # what the stamp in its frontmatter saw, which stays when a repair respells it; empty with none
+
+    @property
+    def parts(self) -> frozenset[str]:
+        return self.paragraphs.union(self.citations, filter(None, [self.stamp]))
 
 
 class PageHistory:
-    """The past of the pages in one workspace."""
+    """The pages of one workspace, as they are and as they were."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._snapshot = workspace.snapshot
         self._cache = workspace.caches.answers
-        self._versions: dict[str, list[PageVersion]] = {}
+        self._origins: dict[str, dict[str, Origin]] = {}
 
-    def substance(self, path: str) -> Substance:
-        """What the page says now."""
-        key = "substance", self._snapshot.files[path]
-        return self._cache.remember(key, lambda: substance(self._snapshot.read_exactly(path, MAX_PARSED_BYTES)))
+    def digest(self, path: str) -> str:
+        """A digest of all that the page says now."""
+        key = "page digest", self._snapshot.files[path], self._workspace.graph.page(path).opaque
+        return self._cache.remember(key, lambda: page_digest(self._snapshot.read_exactly(path, MAX_PARSED_BYTES)))
 
-    def versions(self, path: str) -> list[PageVersion]:
-        """The commit that last changed what the page says, and each later one that wrote it, oldest first."""
-        if path not in self._versions:
-            name = path if path in self._committed else self._former_name(path)
-            self._versions[path] = list(self._trace(name))[::-1] if name else []
-        return self._versions[path]
+    def statements(self, path: str) -> list[Statement]:
+        """The page's paragraphs as they are now."""
+        page = self._workspace.graph.page(path)
+        key = "statements", self._snapshot.files[path], page.opaque
+        return self._cache.remember(key, lambda: statements_of(page, self._workspace.text(path)))
 
-    def written(self, path: str) -> Order | None:
-        """When the page came to say what it says. None if history does not tell."""
-        if not self._committed:
-            return None
-        if path in self._committed and self._old(self._committed[path]).digest != self.substance(path).digest:
-            return UNCOMMITTED
-        versions = self.versions(path)
-        return versions[0].order if versions else UNCOMMITTED
+    def now(self, path: str) -> PageVersion:
+        page = self._workspace.graph.page(path)
+        key = "page version", self._snapshot.files[path], page.opaque
+        return self._cache.remember(key, lambda: _version(page, self._workspace.text(path)))
+
+    def at(self, blob: str) -> PageVersion:
+        """An earlier version of a page. Raises `MissingObject`."""
+
+        def read() -> PageVersion:
+            from linkgraph.markdown.read_page import parse_page
+
+            data = self._archive.objects.read(blob, MAX_PARSED_BYTES + 1)
+            return _version(parse_page("page.md", data), decode(data))
+
+        return self._cache.remember(("page version", blob, False), read)
+
+    def origins(self, path: str) -> dict[str, Origin]:
+        """The commit that wrote each part of the page. A part that is not committed has none."""
+        if path not in self._origins:
+            self._origins[path] = self._trace(path) if self._workspace.head else {}
+        return self._origins[path]
+
+    def is_committed(self, path: str) -> bool:
+        """Whether git has every paragraph of the page."""
+        return self.now(path).paragraphs <= self.origins(path).keys()
+
+    def was_rewritten_after(self, path: str, other: str) -> bool:
+        """Whether a paragraph of one page is newer than all of another's."""
+        if not self.is_committed(other):
+            return False
+        return not self.is_committed(path) or self._last_written(path) > self._last_written(other)
+
+    def _last_written(self, path: str) -> tuple[int, str]:
+        return max(self.origins(path)[digest].order for digest in self.now(path).paragraphs)
+
+    def _trace(self, path: str) -> dict[str, Origin]:
+        blame = Blame(self._archive, self._workspace.head, lambda blob: self.at(blob).parts)
+        removed = () if path in self._committed else self._removed
+        return blame.origins(self._workspace.location.prefix + path, self.now(path).parts, removed)
 
     @cached_property
     def _archive(self) -> Archive:
         return self._workspace.caches.archive(self._workspace.location.require_repository())
 
     @cached_property
-    def _committed(self) -> dict[str, str]:
-        if self._workspace.head is None:
-            return {}
-        entries = tree_entries(self._archive.repository, self._workspace.head, self._workspace.location.prefix)
-        return {path: entry.id for path, entry in entries.items() if is_page(path)}
+    def _committed(self) -> set[str]:
+        entries = tree_entries(
+            self._archive.repository, self._workspace.head or "HEAD", self._workspace.location.prefix
+        )
+        return set(filter(is_page, entries))
 
-    def _former_name(self, path: str) -> str | None:
-        digest = self.substance(path).digest
-        gone = sorted(self._committed.keys() - self._snapshot.files.keys())
-        return next((old for old in gone if self._old(self._committed[old]).digest == digest), None)
-
-    def _old(self, blob: str) -> Substance:
-        try:
-            read = self._archive.objects.read
-            return self._cache.remember(("substance", blob), lambda: substance(read(blob, MAX_PARSED_BYTES)))
-        except MissingObject:
-            return Substance(blob, ())
-
-    def _trace(self, name: str) -> Iterator[PageVersion]:
-        history = self._archive.history(self._workspace.head)
-        place: tuple[str, str] | None = self._workspace.location.prefix + name, self._committed[name]
-        order = UNCOMMITTED
-        while place:
-            path, blob = place
-            older = (write for write in history.writes(path) if history.order(write.commit.id) < order)
-            if (write := next((write for write in older if write.blob == blob), None)) is None:
-                return
-            said, order = self._old(blob), history.order(write.commit.id)
-            yield PageVersion(write.commit, order, said.citations, write.commit.id in history.shallow)
-            place = next((old for old in self._forerunners(write) if self._old(old[1]).digest == said.digest), None)
-
-    def _forerunners(self, write: Write) -> list[tuple[str, str]]:
-        """The path and content of each page that this one may stem from: itself, or else those that the commit removed.
-
-        git would miss the rename of a short page whose links were rewritten with it.
-        """
-        if write.before:
-            return [(write.path, blob) for blob in write.before]
-        others = self._archive.history(self._workspace.head).written_by(write.commit.id)
-        removed = [
-            (other.path, blob) for other in others if not other.blob and is_page(other.path) for blob in other.before
+    @cached_property
+    def _removed(self) -> list[str]:
+        """The committed pages that are gone from this version, from the repository's root."""
+        return [
+            self._workspace.location.prefix + path for path in sorted(self._committed - self._snapshot.files.keys())
         ]
-        return sorted(removed, key=lambda old: posixpath.basename(old[0]) != posixpath.basename(write.path))
+
+
+def _version(page: Page, text: str) -> PageVersion:
+    cited = [citation.entry.written for citation in possible_citations(page, Listing(()))]
+    stamp = read_stamp(page)
+    seen = " ".join(["stamp", stamp.commit or "", *sorted(stamp.ids.values()), *stamp.pages]) if stamp else ""
+    return PageVersion(digests_of(page, text), (*cited, *places_of(page, text)), seen)

@@ -1,8 +1,12 @@
 """What is said of a page, and the evidence for it."""
 
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from vault.freshness.stamps.stamp import Checker
 from vault.git.history import Commit
+
+if TYPE_CHECKING:
+    from vault.freshness.statements import Statement
 
 Status = Literal["broken", "stale", "touched", "unknown", "fresh", "uncited"]
 STATUSES: tuple[Status, ...] = ("broken", "stale", "touched", "unknown", "fresh", "uncited")  # worst first
@@ -25,10 +29,25 @@ class Evidence(NamedTuple):
     line: int | None = None  # in the page; None if it is about the page as a whole
     commits: tuple[Commit, ...] = ()  # newest first
     diff: str | None = None
+    paragraph: tuple[int, int] | None = None  # the first and last line of the paragraph concerned
+    restated: bool = False  # the paragraph spells out what changed, so it is the likeliest to be false
+
+    def at(self, statement: "Statement", line: int) -> "Evidence":
+        """The same evidence, about a line of a paragraph."""
+        if not line:
+            return self
+        return self._replace(
+            section=statement.section or None, line=line, paragraph=(statement.line, statement.last_line)
+        )
 
     def as_json(self) -> dict[str, Any]:
         fields = {**self._asdict(), "commits": [commit._asdict() for commit in self.commits]}
         return {name: value for name, value in fields.items() if name != "diff" or value is not None}
+
+
+def by_weight(item: Evidence) -> tuple[int, bool, int]:
+    """Sorts the worst first, and of those the paragraphs that restate what changed."""
+    return STATUSES.index(item.status), not item.restated, item.line or 0
 
 
 class Cited(NamedTuple):
@@ -43,10 +62,13 @@ class Cited(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """Whether the code has outgrown a page."""
+
     path: str
     status: Status
     citations: tuple[Cited, ...] = ()
     evidence: tuple[Evidence, ...] = ()  # worst first
+    checked_by: Checker | None = None  # who stamped the page last
 
     @property
     def drifted(self) -> bool:
@@ -73,5 +95,6 @@ class Verdict(NamedTuple):
             "citations": [cited._asdict() for cited in self.citations],
             "commit": self.commit,
             "inferred": self.inferred,
+            "checked_by": self.checked_by._asdict() if self.checked_by else None,
             "evidence": [item.as_json() for item in self.evidence],
         }

@@ -1,17 +1,19 @@
 """`vault lint --fix`: follow renamed pages in links, then renamed source and moved lines in citations."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from linkgraph.edit.retarget import rewritten
 from linkgraph.edit.stray_links import mend_links
 from linkgraph.errors import Refusal
+from linkgraph.page import Link
 from vault.freshness.judge import Judge
 from vault.freshness.repairs import repaired
+from vault.freshness.stamps.grounding import Contents
+from vault.freshness.stamps.saving import save_contents
 from vault.git.file_lists import WORK_TREE
 from vault.lint.linter import Linter, fork_of, head_of
 from vault.workspace.workspace import Workspace
-from vault.workspace.writing import Rewrite, write_files
 
 Outcomes = Iterator[tuple[str, Refusal | None]]
 
@@ -37,23 +39,24 @@ def _fix_links(workspace: Workspace, wanted: Callable[[str], bool], since: str |
     before = head_of(workspace) if since is None else fork_of(workspace, since)
     for path, changes in mend_links(Linter(workspace).whole_scope(lambda: before), past_renames).items():
         if wanted(path):
-            links = workspace.graph.page(path).links
-            yield from _write(workspace, path, partial(rewritten, path, links=links, changes=changes))
+            yield from _write(workspace, path, partial(_relinked, workspace, path, changes))
+
+
+def _relinked(workspace: Workspace, path: str, changes: Mapping[Link, Link]) -> Contents:
+    return {path: rewritten(path, workspace.snapshot.read_exactly(path), workspace.graph.page(path).links, changes)}
 
 
 def _fix_citations(workspace: Workspace, wanted: Callable[[str], bool]) -> Outcomes:
     if workspace.source:
         judge = Judge(workspace)
         for path, verdict in judge.verdicts(list(filter(wanted, workspace.graph.pages))).items():
-            if any(cited.moved_to for cited in verdict.citations):
-                yield from _write(workspace, path, partial(repaired, judge, verdict))
+            yield from _write(workspace, path, partial(repaired, judge, verdict))
 
 
-def _write(workspace: Workspace, path: str, mend: Callable[[bytes], bytes | None]) -> Outcomes:
+def _write(workspace: Workspace, path: str, mend: Callable[[], Contents]) -> Outcomes:
     try:
-        before = workspace.snapshot.read_exactly(path)
-        if (after := mend(before)) is not None:
-            write_files(workspace.location, {path: Rewrite(before, after)}, "`vault lint --fix`")
+        if contents := mend():
+            save_contents(workspace, contents, "`vault lint --fix`")
             yield path, None
     except Refusal as refusal:
         yield path, refusal

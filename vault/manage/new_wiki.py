@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from linkgraph.conventions import is_entry_point
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import ATTACHMENT_SUFFIXES, is_hidden, is_page
 from vault.git.file_lists import is_ignored, tracked_files
@@ -89,7 +90,7 @@ def _write_missing(location: Location, name: str, pages: list[str]) -> list[str]
     needs_second_gitignore = ".gitignore" in present and not ignores_device_files
     folders = {page.partition("/")[0] for page in pages if "/" in page}
     written = []
-    for path, text in wiki_files(name, folders, needs_second_gitignore).items():
+    for path, text in wiki_files(name, folders, needs_second_gitignore, all(map(is_entry_point, pages))).items():
         if path not in present and not os.path.lexists(root / path) and not (root / path).parent.is_symlink():
             write_atomically(inside(root, path), text.encode())
             written.append(path)

@@ -12,6 +12,7 @@ from vault.workspace.location import CONFIG_FILE, OBSIDIAN_SETTINGS
 _CONFIG = f"""\
 version = {FORMAT_VERSION}
 preset = "wiki"  # "plain" drops the wiki conventions, for any other Obsidian vault
+{{stamps}}  # "files" keeps stamps under .vault/, where they merge cleanly; "frontmatter" keeps them in the pages
 
 # Paths, written as in .gitignore:
 # ignore = ["templates/"]       # lint reports nothing on these
@@ -28,8 +29,11 @@ _COLOURS = (0xE69F00, 0x56B4E9, 0x009E73, 0xCC79A7, 0xD55E00, 0x0072B2, 0xF0E442
 _APP = {"alwaysUpdateLinks": True, "attachmentFolderPath": "attachments", "showInlineTitle": False}
 
 
-def wiki_files(name: str, folders: Iterable[str], has_gitignore: bool) -> dict[str, str]:
-    """Each file by its path. `name` is the project's, and `folders` are those that the vault already has."""
+def wiki_files(name: str, folders: Iterable[str], has_gitignore: bool, is_new: bool) -> dict[str, str]:
+    """Each file by its path. `name` is the project's, and `folders` are those that the vault already has.
+
+    A vault that is adopted keeps its stamps in frontmatter, since its scripts may read them there.
+    """
     title = " ".join("".join(char if char.isalnum() or char in ".-" else " " for char in name).split())
     coloured = sorted({*folders}, key=str.lower) + [folder for folder in _USUAL_FOLDERS if folder not in folders]
     groups = [
@@ -37,7 +41,7 @@ def wiki_files(name: str, folders: Iterable[str], has_gitignore: bool) -> dict[s
         for folder, colour in zip(coloured, cycle(_COLOURS))
     ]
     files = {
-        CONFIG_FILE: _CONFIG,
+        CONFIG_FILE: _CONFIG.format(stamps='stamps = "files"' if is_new else '# stamps = "files"'),
         INDEX: f"# {title or 'Index'}\n\n{INDEX_OPENING}\n",
         LOG: "# Log\n\nOne entry for each pass over the code, oldest first.\n",
         ".gitattributes": f"# Two branches that each add an entry keep both.\n/{LOG} merge=union\n",

@@ -78,7 +78,7 @@ def backlinks(workspace: Workspace, name: str, offset: int) -> answers.Backlinks
 def pages_covering(workspace: Workspace, source_path: str, offset: int) -> answers.Covers:
     source, listing = workspace.require_source().repository, workspace.require_source().listing
     path = relative_to(source.root, source_path)
-    found = covering(workspace.graph, listing, path)
+    found = covering(workspace, path)
     shown = list(found)[offset : offset + MAX_ITEMS]
     verdicts = judge_pages(workspace, shown)
     covers = (

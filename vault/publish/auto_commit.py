@@ -9,6 +9,7 @@ from typing import NamedTuple
 from linkgraph.page import ATTACHMENT_SUFFIXES, has_links, is_hidden, is_page
 from sync.protocol import digest
 from sync.renames import find_renames
+from vault.freshness.stamps.in_files import is_stamp_file
 from vault.git.committing import Uncommitted
 from vault.git.file_lists import filtered_files, hash_content, hash_files
 from vault.git.filters import can_store_through
@@ -42,7 +43,7 @@ def is_content(path: str) -> bool:
 
 def is_committable(path: str) -> bool:
     """Whether the automatic commit takes such a file. Any tracked file that this tool itself keeps belongs here."""
-    return is_content(path)
+    return is_content(path) or is_stamp_file(path)
 
 
 def gather(location: Location, committed: Mapping[str, Entry], found: Uncommitted) -> Gathered:

@@ -12,7 +12,6 @@ from linkgraph.server_limits import path_problem
 from vault.freshness.coverage import is_code, uncovered
 from vault.freshness.gate import introduced_drift
 from vault.freshness.judge import Judge
-from vault.freshness.page_history import UNCOMMITTED
 from vault.freshness.verdict import Verdict
 from vault.git.diffs import added_files
 from vault.git.file_lists import WORK_TREE, at_commit
@@ -63,7 +62,7 @@ def sweep_pages(judge: Judge, verdicts: Mapping[str, Verdict]) -> tuple[list[str
     deserted = [item.path for item in ready if _code_is_gone(judge, item)]
     queue = [item.path for item in ready if (item.drifted or item.status == "touched") and item.path not in deserted]
     # A page that says something uncommitted exists nowhere else.
-    return queue, [path for path in deserted if judge.history.written(path) not in (None, UNCOMMITTED)]
+    return queue, [path for path in deserted if judge.history.is_committed(path)]
 
 
 def awaits_code(judge: Judge, verdict: Verdict) -> bool:
@@ -72,8 +71,9 @@ def awaits_code(judge: Judge, verdict: Verdict) -> bool:
     if all(cited.moved_to or source.matches(cited.path) for cited in verdict.citations):
         return False
     on_disk = judge.workspace.against(WORK_TREE).require_source()
-    for citation, baseline, seen in judge.cases(verdict.path):
-        if source.matches(seen.now.path):
+    for case in judge.cases(verdict.path):
+        citation, baseline = case.citation, case.baseline
+        if source.matches(case.now.path):
             continue
         ever_committed = Listing(set(source.history.paths())).matches(citation.path)
         if on_disk.matches(citation.path) or ((baseline.files or baseline.differs) and not ever_committed):
@@ -85,7 +85,7 @@ def _code_is_gone(judge: Judge, verdict: Verdict) -> bool:
     """Only code that was verifiably there has gone. A mistyped citation is for the agent to mend."""
     if any(cited.moved_to or judge.source.matches(cited.path) for cited in verdict.citations):
         return False
-    return any(baseline.files or baseline.differs for _, baseline, _ in judge.cases(verdict.path))
+    return any(case.baseline.files or case.baseline.differs for case in judge.cases(verdict.path))
 
 
 def reground_pages(judge: Judge, verdicts: Mapping[str, Verdict], since: str | None, touched: bool) -> list[str]:
@@ -102,7 +102,7 @@ def reground_pages(judge: Judge, verdicts: Mapping[str, Verdict], since: str | N
         chosen = {
             path for path in suspects if by_change[path].status in statuses and _by_code(by_change[path], since, judge)
         }
-        chosen |= introduced_drift(judge.workspace, suspects, since).keys()
+        chosen |= introduced_drift(judge, suspects.values(), since).keys()
 
     def is_ahead(verdict: Verdict) -> bool:
         """The page was checked against later code than the range ends at."""
@@ -128,4 +128,4 @@ def new_areas(judge: Judge, since: str | None, readable: Callable[[str], bool]) 
     """Code files that the change adds, and that no page cites."""
     code = judge.source
     added = added_files(code.repository, since, at_commit(code.commit or "HEAD")) if since else []
-    return uncovered(judge.graph, code.listing, [path for path in added if is_code(path) and readable(path)])
+    return uncovered(judge.workspace, [path for path in added if is_code(path) and readable(path)])

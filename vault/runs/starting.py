@@ -126,10 +126,9 @@ def _verdicts(bench: Workbench, judge: Judge) -> dict[str, Verdict]:
 
 def _follow_moves(bench: Workbench) -> None:
     """Mend the citations of renamed files and moved lines, which needs no agent."""
-    judge, contents = bench.judge(), {}
-    for path, verdict in _verdicts(bench, judge).items():
-        if any(cited.moved_to for cited in verdict.citations):
-            with suppress(Refusal):
-                if content := repaired(judge, verdict, judge.workspace.snapshot.read(path)):
-                    contents[path] = content
+    judge = bench.judge()
+    contents: dict[str, bytes | None] = {}
+    for verdict in _verdicts(bench, judge).values():
+        with suppress(Refusal):
+            contents |= repaired(judge, verdict)
     bench.run.tip = bench.drafts.extend(bench.run.tip, contents, "Follow renamed files and moved lines")

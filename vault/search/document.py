@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from linkgraph.markdown.plain_text import page_title, plain_lines, plain_words
 from linkgraph.page import Heading, Page, scalars
-from vault.freshness.stamps import STAMP_KEY
+from vault.freshness.stamps.in_frontmatter import STAMP_KEY
 from vault.search.words import terms
 
 _WIDTH = 240

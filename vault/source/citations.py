@@ -47,6 +47,11 @@ class Citation(NamedTuple):
             return f"{self.path}:" + ",".join(f"{a}-{b}" if a != b else str(a) for a, b in self.ranges)
         return f"{self.path}#{self.definition}" if self.definition else self.path
 
+    @property
+    def part(self) -> str:
+        """What follows the path in `text`: the lines or the definition."""
+        return self.text.removeprefix(self.path)
+
 
 def page_citations(page: Page, listing: Listing) -> list[Citation]:
     """A page's citations among the files of `listing`, once each."""

@@ -9,7 +9,7 @@ _CONTEXTS = (1, 2, 4, 8, 16, 64)
 
 
 def follow_lines(old: Sequence[bytes], new: Sequence[bytes], cited: LineRange) -> LineRange | None:
-    """The same lines in `new`, or None if they changed. LineRange that `old` repeats are known by their neighbours."""
+    """The same lines in `new`, or None if they changed. Lines that `old` repeats are known by their neighbours."""
     first, last = cited[0] - 1, min(cited[1], len(old))
     before, after = _joined(old), _joined(new)
     for above, below in ((0, 0), *(pair for size in _CONTEXTS for pair in ((size, 0), (0, size)))):

@@ -1,20 +1,24 @@
 """The code that a vault describes: its files now and at any commit, and where a file or a name went."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from vault.git.archive import Archive
+from vault.git.errors import MissingObject
 from vault.git.file_lists import Version, tree_entries
 from vault.git.history import History
 from vault.git.renames import evident_renames, renames_between
 from vault.git.repository import SUBMODULE_MODE, Entry
-from vault.source.definitions import MAX_SOURCE_BYTES, Definition, definitions
-from vault.source.grammars import suffix_of
 from vault.source.listing import Listing, fixed_folder
-from vault.source.source_file import SourceFile
+from vault.source.syntax.definitions import Definition
+from vault.source.syntax.dialects import suffix_of
+from vault.source.syntax.outline import LARGE_BYTES, MAX_SOURCE_BYTES, Outlined, outline
+from vault.source.syntax.source_file import SourceFile
 from vault.source.tree import SourceTree
 
 _MAX_HOMES = 20  # files in which to look for a definition that left its own
+_KEPT_BYTES = 40 << 20
 MAX_COMPARED_BYTES = 4 * MAX_SOURCE_BYTES
 
 
@@ -31,8 +35,9 @@ class Source:
         self.vault = vault
         self.tree = SourceTree(archive.objects, version)
         self.listing = Listing(self.tree.entries)
-        self.read = lru_cache(16)(self._read)
-        self.file = lru_cache(64)(self._file)
+        self._contents: dict[str, bytes] = {}  # by id, the least recently read first
+        self._kept_bytes = 0
+        self.file = lru_cache(512)(self._file)
         self.commit_id = lru_cache(None)(archive.objects.commit_id)
 
     @property
@@ -139,14 +144,36 @@ class Source:
         return self.cache.remember(("files", commit, cited, self.vault), look)
 
     def _file(self, path: str, content_id: str) -> SourceFile:
-        def outline() -> list[Definition] | None:
-            key = "outline", suffix_of(path), content_id
-            return self.cache.remember(key, lambda: definitions(path, self.read(path, content_id)))
+        def kept_outline() -> list[Definition] | None:
+            return self.cache.remember(("outline", path, content_id), lambda: self._outline(path, content_id))
 
-        return SourceFile(path, lambda: self.read(path, content_id), outline)
+        return SourceFile(path, lambda: self.read(path, content_id), kept_outline)
+
+    def _outline(self, path: str, content_id: str) -> list[Definition] | None:
+        """A large file is outlined from another version of it, if there is one, which only saves time."""
+        data, like = self.read(path, content_id), None
+        other = self.cache.remember(("last outlined", path), str) if len(data) > LARGE_BYTES else ""
+        if ("outline", path, other) in self.cache:
+            with suppress(MissingObject):
+                like = Outlined(self.read(path, other), self.file(path, other).definitions or ())
+        found = outline(path, data, like)
+        is_committed = path not in self.tree.on_disk or self.tree.entries[path].id != content_id
+        if len(data) > LARGE_BYTES and is_committed:
+            self.cache.keep(("last outlined", path), content_id)
+        return found
+
+    def read(self, path: str, content_id: str) -> bytes:
+        """A version of a file, with no BOM and with LF line ends. Raises `MissingObject`."""
+        data = self._contents.pop(content_id, None)
+        if data is None:
+            data = self._read(path, content_id)
+            self._kept_bytes += len(data)
+        while self._kept_bytes > _KEPT_BYTES and self._contents:
+            self._kept_bytes -= len(self._contents.pop(next(iter(self._contents))))
+        self._contents[content_id] = data
+        return data
 
     def _read(self, path: str, content_id: str) -> bytes:
-        """A version of a file, with no BOM and with LF line ends. Raises `MissingObject`."""
         entry = self.tree.entries.get(path, Entry("", ""))
         if entry.mode == SUBMODULE_MODE:
             return content_id.encode()

@@ -20,7 +20,7 @@ from vault.freshness.judge import Judge, judge_pages
 from vault.freshness.verdict import Verdict
 from vault.git.file_lists import WORK_TREE
 from vault.search.index import SearchIndex, index_file
-from vault.source.grammars import suffix_of
+from vault.source.syntax.dialects import suffix_of
 from vault.web.contents.shown_vault import shown_workspace
 from vault.web.rendering.highlight import Highlighter
 from vault.web.responses import json_document, respond, site_document
@@ -66,7 +66,7 @@ class _LoadedVault:
             cases = self.judge.cases(path) if self.judge and path in self.site.vault.titles else []
             if code is None or number >= len(cases):
                 return self.site.not_found(address)
-            citation, baseline, _ = cases[number]
+            citation, baseline = cases[number].citation, cases[number].baseline
             files, text = baseline.files or code.now(citation.path), None
             with suppress(GroundvaultError):
                 text = code.read(*next(iter(files.items()))).decode(errors="replace") if len(files) == 1 else None

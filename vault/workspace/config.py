@@ -13,7 +13,7 @@ from vault.workspace.path_patterns import gitignore_matcher, obsidian_matcher
 from vault.workspace.snapshot import Snapshot, entries_snapshot
 
 FORMAT_VERSION = 1
-_KEYS = ("version", "preset", "ignore", "unpublished", "source-exclude", "max-pages", "rules")
+_KEYS = ("version", "preset", "ignore", "unpublished", "source-exclude", "max-pages", "stamps", "rules")
 
 
 class Config(NamedTuple):
@@ -26,6 +26,7 @@ class Config(NamedTuple):
     source_exclude: tuple[str, ...] = ()  # source paths that agents do not read and no page need cover
     max_pages: int = MAX_PAGES
     obsidian_excluded: tuple[str, ...] = ()
+    stamps: str = "frontmatter"  # or "files", under `.vault/`
 
     def ignored(self) -> Callable[[str], bool]:
         """A test for the paths on which lint reports nothing."""
@@ -85,6 +86,7 @@ def parse_config(data: bytes, default_preset: Preset = "plain") -> Config:
         unpublished=_patterns(table, "unpublished"),
         source_exclude=_patterns(table, "source-exclude"),
         max_pages=_number(table, "max-pages", MAX_PAGES),
+        stamps=choose(table.get("stamps", "frontmatter"), ("files", "frontmatter"), "place for stamps"),
     )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from linkgraph.page import has_links
 from vault.git.file_lists import not_checked_out
 from vault.storage.cache import CacheFile
-from vault.workspace.location import Location
+from vault.workspace.location import OWN_FOLDER, Location
 from vault.workspace.snapshot import DEPENDENCIES, SYMLINK, Snapshot, entries_snapshot
 
 # A file may change again within its timestamp's tick, which is 2 s at the coarsest. Until then it is hashed each time.
@@ -30,9 +30,14 @@ def worktree_snapshot(location: Location, cache: CacheFile) -> Snapshot:
         return (stored if path in left_out else on_disk).read(path, limit)
 
     def prefetch(ids: Iterable[str]) -> None:
-        stored.prefetch(set(stored.files.values()).intersection(ids))
+        stored.prefetch({entry.id for entry in left_out.values()}.intersection(ids))
 
-    return Snapshot(stored.files | on_disk.files, read, {**stored.unreadable, **on_disk.unreadable}, prefetch)
+    return Snapshot(
+        stored.files | stored.hidden | on_disk.files | on_disk.hidden,
+        read,
+        {**stored.unreadable, **on_disk.unreadable},
+        prefetch,
+    )
 
 
 def folder_snapshot(root: Path, object_format: str = "sha1", cache: CacheFile | None = None) -> Snapshot:
@@ -89,7 +94,7 @@ def _walk(root: Path, unreadable: dict[str, str]) -> list[tuple[str, "os.DirEntr
             unreadable[folder] = f"cannot be read: {error.strerror}"
             continue
         for entry in entries:
-            if entry.name.startswith("."):
+            if entry.name.startswith(".") and folder + entry.name != OWN_FOLDER:
                 continue
             if entry.is_file(follow_symlinks=False) or entry.is_symlink():
                 found.append((folder + entry.name, entry))

@@ -13,6 +13,7 @@ CONFIG_FILE = ".vault.toml"
 OBSIDIAN_SETTINGS = ".obsidian/app.json"
 SETTINGS_FILES = (CONFIG_FILE, OBSIDIAN_SETTINGS)
 MAX_SETTINGS_BYTES = 1 << 20
+OWN_FOLDER = ".vault"  # the tracked files that are this tool's and no pages, such as stamps
 LEGACY_STATE_FILE = ".flowviant-sync.json"
 MARKERS = (CONFIG_FILE, ".obsidian", LEGACY_STATE_FILE)
 VAULT_SETTING = "groundvault.vault"

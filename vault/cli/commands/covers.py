@@ -27,7 +27,7 @@ def run(args: Namespace) -> int:
     judge = Judge(open_workspace(args))
     code = judge.source
     paths = [_source_path(args, code, text) for text in args.paths]
-    found = {path: covering(judge.graph, code.listing, path) for path in paths}
+    found = {path: covering(judge.workspace, path) for path in paths}
     verdicts = judge.verdicts({page for pages in found.values() for page in pages})
     if args.json:
         rows = (

@@ -41,6 +41,7 @@ def run(args: Namespace) -> int:
     checks: dict[str, Callable[[Location], str]] = {
         "vault": _check_vault,
         "source": _check_source,
+        "stamps": _check_stamps,
         "hook": check_hook,
         "remote": check_remote,
         "agent": _check_agent,
@@ -82,6 +83,12 @@ def _check_git() -> str:
 def _check_vault(location: Location) -> str:
     location.require_marker().require_repository()
     return f"{location.root}, with the {load_config(location).preset} preset"
+
+
+def _check_stamps(location: Location) -> str:
+    if load_config(location).stamps == "files":
+        return "in files under .vault/"
+    return 'in frontmatter, where two branches that ground a page conflict; `stamps = "files"` in .vault.toml ends that'
 
 
 def _check_agent(location: Location) -> str:

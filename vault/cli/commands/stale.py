@@ -20,7 +20,7 @@ from vault.freshness.verdict import Evidence, Verdict
 from vault.workspace.workspace import Workspace
 
 _REASONS_IN_A_LIST = 3
-_ADVICE = "Update each page, or if it is still true, run `vault ground PAGE`."
+_ADVICE = "Edit each of these paragraphs, or if the page is still true, run `vault ground PAGE`."
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,7 +47,7 @@ def run(args: Namespace) -> int:
     verdicts = judge.verdicts(pages) if judge else judge_pages(workspace, pages)
     failing = {path: formats.main_evidence(verdict) for path, verdict in verdicts.items() if verdict.drifted}
     if gated:
-        failing = introduced_drift(workspace, verdicts, fork) if fork else {}
+        failing = introduced_drift(judge, verdicts.values(), fork) if judge and fork else {}
     unknown = [path for path, verdict in verdicts.items() if verdict.status == "unknown"]
     touched = [path for path, verdict in verdicts.items() if verdict.status == "touched" and args.all]
     shown = named or [*failing, *touched, *(unknown if args.strict or args.all else ())]
@@ -76,8 +76,8 @@ def _fork(args: Namespace, workspace: Workspace) -> str | None:
 
 def _print(verdicts: list[Verdict], failing: Mapping[str, list[Evidence]], args: Namespace) -> None:
     for verdict in verdicts:
-        reasons = {item.reason for item in failing.get(verdict.path, verdict.evidence)}
-        evidence = [item for item in verdict.evidence if args.pages or item.reason in reasons]
+        wanted = {(item.line, item.reason) for item in failing.get(verdict.path, verdict.evidence)}
+        evidence = [item for item in verdict.evidence if args.pages or (item.line, item.reason) in wanted]
         print("\n".join(formats.as_text(verdict, evidence, None if args.pages or args.diff else _REASONS_IN_A_LIST)))
     print(end="", flush=True)
 

@@ -4,31 +4,49 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from linkgraph.wording import count
+from linkgraph.wording import count, shortened
 from vault.cli.output.terminal import paint, printable, printable_block
 from vault.freshness.verdict import DRIFTED, STATUSES, Evidence, Verdict
 
 COLOURS = {"broken": "red", "stale": "red", "touched": "yellow", "unknown": "dim", "fresh": "green", "uncited": "dim"}
 _MARKDOWN_SYNTAX = re.compile(r"[!-/:-@\[-`{-~]")
+_COMMITS_IN_A_LIST = 2
 _PLAIN = "/,-"
 
 
 def as_text(verdict: Verdict, evidence: Sequence[Evidence], most: int | None) -> Iterator[str]:
-    since = f" since {verdict.commit[:7]}" if verdict.commit and verdict.status != "unknown" else ""
-    basis = paint(since + " (inferred)" * verdict.inferred, "dim") if since else ""
+    """A page's verdict, and under it each change with the paragraphs that it concerns. `most` limits the changes."""
+    basis = ""
+    if verdict.commit and verdict.status != "unknown":
+        basis = paint(f" since {verdict.commit[:7]}" + (" (inferred)" if verdict.inferred else ""), "dim")
     yield f"{paint(verdict.path, 'bold')}: {paint(verdict.status, COLOURS[verdict.status])}{basis}"
-    for item in evidence[:most]:
-        place = f"line {item.line}" + f", {item.section}" * bool(item.section) + ": " if item.line else ""
-        yield "  " + printable(place + item.reason)
-        for commit in item.commits[: most and 2]:
+    changes = by_change(evidence)
+    for reason, items in list(changes.items())[:most]:
+        yield "  " + printable(reason)
+        yield from ("    " + printable(place_of(item)) for item in items if item.line)
+        commits = list(dict.fromkeys(commit for item in items for commit in item.commits))
+        for commit in commits[:_COMMITS_IN_A_LIST] if most else commits:
             yield "    " + paint(f"{commit.id[:7]} {commit.date} {commit.subject}", "dim")
-        for line in printable_block(item.diff).splitlines() if item.diff else ():
-            yield "    " + line
-    if most and len(evidence) > most:
-        yield f"  and {len(evidence) - most:,} more: vault stale {printable(verdict.path)}"
+        diff = max((item.diff or "" for item in items), key=len)
+        yield from ("    " + line for line in printable_block(diff).splitlines())
+    if most and len(changes) > most:
+        yield f"  and {count(len(changes) - most, 'more change')}: vault stale {printable(verdict.path)}"
     for cited in verdict.citations:
         if cited.moved_to:
             yield printable(f"  {cited.citation} is now {cited.moved_to}; `vault lint --fix` follows it")
+
+
+def by_change(evidence: Sequence[Evidence]) -> dict[str, list[Evidence]]:
+    """The evidence by its reason. The order stays, so a change that some paragraph restates comes first."""
+    changes: dict[str, list[Evidence]] = {}
+    for item in evidence:
+        changes.setdefault(item.reason, []).append(item)
+    return changes
+
+
+def place_of(item: Evidence) -> str:
+    place = f"line {item.line}, {item.section}" if item.section else f"line {item.line}"
+    return f"{place} (restates what changed)" if item.restated else place
 
 
 def main_evidence(verdict: Verdict) -> list[Evidence]:
@@ -39,12 +57,13 @@ def main_evidence(verdict: Verdict) -> list[Evidence]:
 def summary(verdicts: Iterable[Verdict]) -> str:
     counts = Counter(verdict.status for verdict in verdicts)
     parts = [f"{counts[status]:,} {status}" for status in STATUSES if counts[status]]
-    return count(counts.total(), "page") + ": " * bool(parts) + ", ".join(parts)
+    pages = count(counts.total(), "page")
+    return f"{pages}: {', '.join(parts)}" if parts else pages
 
 
 def markdown_text(text: object) -> str:
     """Text that stays text in a table cell or a comment: no markup, link, mention or reference."""
-    escaped = _MARKDOWN_SYNTAX.sub(lambda mark: "\\" * (mark[0] not in _PLAIN) + mark[0], printable(text))
+    escaped = _MARKDOWN_SYNTAX.sub(lambda mark: mark[0] if mark[0] in _PLAIN else "\\" + mark[0], printable(text))
     return escaped.replace("\\@", "@\u200b").replace("\\#", "#\u200b")
 
 
@@ -52,6 +71,6 @@ def markdown_table(rows: Iterable[tuple[Verdict, Sequence[Evidence]]], most: int
     yield "| page | status | why |"
     yield "|---|---|---|"
     for verdict, evidence in rows:
-        reasons = [f"{item.section}: " * bool(item.section) + item.reason.replace("`", "") for item in evidence[:most]]
-        reasons += [f"and {len(evidence) - most:,} more"] * (len(evidence) > most)
+        reasons = [f"{item.section}: {item.reason}" if item.section else item.reason for item in evidence]
+        reasons = shortened([reason.replace("`", "") for reason in dict.fromkeys(reasons)], most)
         yield f"| {markdown_text(verdict.path)} | {verdict.status} | {'<br>'.join(map(markdown_text, reasons))} |"

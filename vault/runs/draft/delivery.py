@@ -1,13 +1,14 @@
 """From a draft into the user's vault. Nothing that exists only in the work tree is overwritten."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError, Refusal
 from linkgraph.page import is_page
 from linkgraph.wording import listed
 from sync.plan import FREE_DELETIONS
-from vault.git.committing import Uncommitted, commit_changes, operation_under_way, read_head
+from vault.freshness.stamps.in_files import decode_stamp, is_stamp_file
+from vault.git.committing import Uncommitted, commit_changes, operation_under_way, read_head, stage
 from vault.git.file_lists import hash_content, tree_entries
 from vault.git.repository import FILE_MODE, SYMLINK_MODE, Entry
 from vault.publish.pending import gather
@@ -37,7 +38,7 @@ class _OnDisk(NamedTuple):
 
 def mass_deletion(drafts: Drafts, run: Run) -> str | None:
     """Why a draft deletes too much to be applied unasked, if it does."""
-    deleted = sum(change.new is None for change in drafts.changes(run.base, run.tip))
+    deleted = sum(change.new is None and is_page(change.path) for change in drafts.changes(run.base, run.tip))
     total = sum(map(is_page, drafts.snapshot(run.base).files))
     many = deleted > FREE_DELETIONS or (deleted > _FEW_DELETIONS and 3 * deleted > total)
     return f"it deletes {deleted:,} of the {total:,} pages" if many else None
@@ -64,18 +65,29 @@ def deliver(location: Location, run: Run, *, keep_mine: bool = False) -> Deliver
             f"commit that text, then run `vault runs accept {run.id}`; or {keep_hint}",
         )
     skipped = [*conflicts, *unsaved]
-    taken = [path for path in paths if path not in skipped]
+    left_out = {*skipped, *_stamps_of(drafts, run, skipped)}
+    taken = [path for path in paths if path not in left_out]
     rewrites = {
-        path: _rewrite(on_disk.contents.get(path), new) for path, new in contents.items() if path not in skipped
+        path: _rewrite(on_disk.contents.get(path), new) for path, new in contents.items() if path not in left_out
     }
     with changing_files(location, rewrites, f"run {run.id}"):
-        if not location.prefix:
+        if location.prefix:  # so that `git commit -a` takes the new ones too
+            stage(repository, [location.prefix + path for path in rewrites if is_stamp_file(path)])
+        else:
             run.applied = _commit(location, run, taken) or run.applied
     if not location.prefix:
         record_grounded(location, run.commit)
     run.base, run.waits = run.tip, None
     Journal(location).save(run)
-    return Delivered(taken, skipped)
+    return Delivered(list(filter(is_page, taken)), skipped)
+
+
+def _stamps_of(drafts: Drafts, run: Run, pages: Collection[str]) -> Iterator[str]:
+    """The stamp files of these pages that a draft adds or deletes. A page that is skipped keeps the stamps it had."""
+    for path, old, new in drafts.changes(run.base, run.tip) if pages else ():
+        found = decode_stamp(drafts.read(new or old or "")) if is_stamp_file(path) else None
+        if found and found[0] in pages:
+            yield path
 
 
 def _look(drafts: Drafts, paths: Iterable[str]) -> _OnDisk:
@@ -100,7 +112,11 @@ def _losing_unsaved_text(drafts: Drafts, on_disk: _OnDisk, contents: Mapping[str
     repository, prefix = drafts.repository, drafts.location.prefix
     head = repository.commit_id("HEAD")
     committed = tree_entries(repository, head, prefix) if head else {}
-    edited = [path for path in contents if path in on_disk.contents and on_disk.entries[path] != committed.get(path)]
+    edited = [
+        path
+        for path in filter(is_page, contents)
+        if path in on_disk.contents and on_disk.entries[path] != committed.get(path)
+    ]
     if not edited:
         return []
     written = [(run, drafts.snapshot(run.tip)) for run in Journal(drafts.location).runs() if run.base == run.tip]

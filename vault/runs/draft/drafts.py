@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from linkgraph.conventions import INDEX, LOG
 from linkgraph.page import is_hidden
+from vault.freshness.stamps.in_files import is_stamp_file
 from vault.git.committing import read_head, uncommitted
 from vault.git.diffs import merged
 from vault.git.file_lists import at_commit, tree_entries
@@ -47,7 +48,7 @@ class Drafts:
     def snapshot(self, commit: str, contents: Contents | None = None) -> Snapshot:
         """With `contents` laid over it, in memory only."""
         under, over = stored_snapshot(self.location, at_commit(commit), self._objects), contents or {}
-        ids = {path: blob for path, blob in under.files.items() if path not in over}
+        ids = {path: blob for path, blob in (under.files | under.hidden).items() if path not in over}
         ids |= {path: self.repository.blob_id(data) for path, data in over.items() if data is not None}
 
         def read(path: str, limit: int | None) -> bytes:
@@ -73,7 +74,7 @@ class Drafts:
         result = Merge({}, [])
         for path, old, new in self.changes(base, tip):
             mode, there = theirs.get(path, ("", None))
-            if is_hidden(path) or there == new:
+            if (is_hidden(path) and not is_stamp_file(path)) or there == new:
                 continue
             if mode in (SYMLINK_MODE, SUBMODULE_MODE):
                 result.conflicts.append(path)

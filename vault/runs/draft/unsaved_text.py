@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from linkgraph.conventions import CITATION_KEYS, INDEX
 from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import decode
-from vault.freshness.stamps import STAMP_KEY
+from vault.freshness.stamps.in_frontmatter import STAMP_KEY
 from vault.manage.scaffold import INDEX_OPENING
 
 _WORD = re.compile(r"\w")

@@ -2,8 +2,9 @@
 
 from linkgraph.conventions import DOCS as DOCS_FOLDER
 from linkgraph.conventions import is_topic
-from vault.freshness.judge import Judge, linked_pages
-from vault.freshness.page_digest import substance
+from vault.freshness.judge import Judge
+from vault.freshness.page_digest import page_digest
+from vault.freshness.subjects import linked_pages
 from vault.runs.record.run import DOCS
 from vault.runs.steps import prompting
 from vault.runs.steps.step import Step
@@ -53,7 +54,7 @@ def _reworded_pages(bench: Workbench, judge: Judge) -> set[str]:
     start = bench.drafts.snapshot(bench.run.start)
 
     def is_reworded(page: str) -> bool:
-        return page not in start.files or substance(start.read(page)).digest != judge.history.substance(page).digest
+        return page not in start.files or page_digest(start.read(page)) != judge.history.digest(page)
 
     written = [page for page in bench.run.written if page in judge.graph.paths]
     return {*bench.run.obsolete, *filter(is_reworded, written)}

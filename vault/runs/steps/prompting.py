@@ -18,7 +18,6 @@ from vault.git.file_lists import at_commit
 from vault.git.history import commits_between
 from vault.runs import planning
 from vault.runs.workbench import Workbench
-from vault.source.listing import Listing
 
 PROMPTS_SETTING = "groundvault.prompts"
 MAX_PART_CHARS = 40_000
@@ -61,7 +60,7 @@ def quoted(text: str, limit: int = MAX_PART_CHARS) -> str:
 def survey_values(bench: Workbench) -> dict[str, str]:
     judge = bench.judge()
     code_files = list(filter(is_code, bench.readable))
-    missed = uncovered(judge.graph, Listing(bench.readable), code_files)
+    missed = uncovered(judge.workspace, code_files)
     room = bench.config.max_pages - len(judge.graph.pages) - 10  # and some for chapters
     return {
         "tree": quoted(_tree(judge, list(bench.readable))),

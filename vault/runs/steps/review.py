@@ -8,7 +8,8 @@ from linkgraph.errors import Refusal
 from linkgraph.findings import introduced
 from linkgraph.page import OPT_OUT_KEY, Page
 from linkgraph.rules.rule import Finding
-from vault.freshness.ground import stamped
+from vault.freshness.stamps.grounding import Contents, ground
+from vault.freshness.stamps.stamp import Checker
 from vault.lint.linter import lint
 from vault.publish.holding import page_hold
 from vault.runs.workbench import Workbench
@@ -17,7 +18,7 @@ _ALWAYS_ERRORS = ("missing-source", "invalid-yaml")  # whatever the preset: such
 
 
 class Review(NamedTuple):
-    contents: dict[str, bytes]  # with their stamps
+    contents: Contents  # with their stamps
     problems: list[str]
 
 
@@ -29,7 +30,7 @@ def review(bench: Workbench, written: Mapping[str, bytes]) -> Review:
     new = introduced(after, before, {})
     findings = [item for item in after if item in new or (item.path in written and item.path != INDEX)]
     problems = [f"{item.path}:{item.line}: {item.message}. Fix: {_hint(item)}" for item in findings]
-    contents = dict(written)
+    contents: Contents = dict(written)
     for path in written:
         page, was = judge.graph.page(path), old_graph.page(path) if path in old_graph.paths else Page()
         if set(page.strings(OPT_OUT_KEY)) - set(was.strings(OPT_OUT_KEY)):
@@ -37,7 +38,7 @@ def review(bench: Workbench, written: Mapping[str, bytes]) -> Review:
         elif not problems and (hold := page_hold(path, _without_opt_out(page, was))):
             problems.append(f"{path} {hold.reason}. Fix: remove that")
         try:
-            contents[path] = (not problems and stamped(judge, path)) or written[path]
+            contents |= {} if problems else ground(judge, path, Checker("writer")) or {}
         except Refusal as refusal:
             problems.append(f"{refusal.message}. Fix: {refusal.hint}")
     return Review(contents, problems)

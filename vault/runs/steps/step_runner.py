@@ -101,10 +101,10 @@ class StepRunner:
             outcome = self._pool.work(step.name, replace(task, step="repair", prompt=prompt))
         return _Failure(outcome.text) if outcome.kind == "failed" else None
 
-    def _finish(self, step: Step, contents: dict[str, bytes], said: str, stray: list[str]) -> None:
+    def _finish(self, step: Step, contents: dict[str, bytes | None], said: str, stray: list[str]) -> None:
         bench, run = self._bench, self._bench.run
         run.tip = bench.drafts.extend(run.tip, contents, f"Step {step.name}")
-        run.written += [path for path in contents if path not in run.written]
+        run.written += [path for path in contents if is_page(path) and path not in run.written]
         run.done.append(step.name)
         step.finished(said)
         bench.record()

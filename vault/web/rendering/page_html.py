@@ -18,7 +18,7 @@ from linkgraph.limits import MAX_STEPS, Budget, TooComplex
 from linkgraph.markdown.inline import whole_link
 from linkgraph.markdown.link_syntax import internal_destination, split_anchor, split_label
 from linkgraph.page import is_page, scalars
-from vault.freshness.stamps import STAMP_KEY
+from vault.freshness.stamps.in_frontmatter import STAMP_KEY
 from vault.freshness.verdict import DRIFTED
 from vault.source.citations import citation_key, possible_citations
 from vault.source.listing import Listing

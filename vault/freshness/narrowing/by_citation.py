@@ -1,0 +1,160 @@
+"""What a change to a cited definition, to cited lines or to most of a file means for a page's paragraphs."""
+
+import posixpath
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
+from itertools import compress
+
+from vault.freshness.mentions import is_distinctive
+from vault.freshness.narrowing.by_name import meant
+from vault.freshness.narrowing.change import Change, opening
+from vault.freshness.narrowing.file_change import FileChange, span_of
+from vault.freshness.statements import Statement
+from vault.source.citations import Citation
+from vault.source.moved_lines import LineRange, follow_lines, only_reformatted
+from vault.source.syntax.definitions import in_order
+from vault.source.syntax.scan import words_in
+from vault.source.syntax.source_file import SourceFile
+
+_REWRITABLE_LINES = 40
+
+
+class Concern:
+    """Finds the paragraphs that a change under a citation concerns.
+
+    `citing` are the numbers of those that hold the citation. `named` gives what the names in the page already show.
+    """
+
+    def __init__(
+        self,
+        citation: Citation,
+        citing: Collection[int],
+        statements: Sequence[Statement],
+        named: Callable[[], list[Change]] = list,
+    ) -> None:
+        self._citation = citation
+        self._citing = [number for number in sorted(citing) if statements[number].is_prose]
+        self._statements = statements
+        self._named = cache(named)
+
+    def placed(self, change: Change, words: Collection[str] = ()) -> list[Change]:
+        """The change at each paragraph that it concerns. `words` are those that came or went."""
+        restating = [number for number, item in enumerate(self._statements) if not item.terms.isdisjoint(words)]
+        numbers = sorted({*self._citing, *restating})
+        if not numbers and not any(item.status == "stale" and _overlap(item.old, change.old) for item in self._named()):
+            numbers = self._fallback()
+        return [
+            change.at(number, self._statements[number])._replace(restated=number in restating) for number in numbers
+        ]
+
+    def _fallback(self) -> list[int]:
+        """Those that name the cited definition, or else the file, or else the first."""
+        citation, statements = self._citation, self._statements
+        name = (citation.definition or "").replace("::", ".").rpartition(".")[2]
+        labels = {posixpath.basename(citation.path), citation.entry.label}
+        naming = [number for number, item in enumerate(statements) if name in item.terms]
+        referring = [number for number, item in enumerate(statements) if item.is_prose and item.files & labels]
+        return naming or referring or [opening(statements)]
+
+
+def definition_changes(change: FileChange, name: str, concern: Concern) -> list[Change] | None:
+    """None if this is no definition that can be followed, so that the whole file stands in for it."""
+    before = change.old.named(name)
+    if not before:
+        after = change.new.named(name)
+        return [Change("touched", "is newer than the baseline", name, new=span_of(after))] if after else None
+    changes = []
+    for whole_name in dict.fromkeys(item.name for item in before):
+        found = change.definition(whole_name, True)
+        item = Change("touched", "", name, old=found.old, new=found.new)
+        if found.how == "gone":
+            is_sure = not before[0].guessed or before[0].short_name.encode() not in change.new.words()
+            changes.append(
+                item._replace(status="broken" if is_sure else "stale", predicate="is gone" if is_sure else "changed")
+            )
+        elif found.how == "code":
+            predicate = f"moved to {found.moved_to} and changed" if found.moved_to else "changed"
+            words = (found.removed ^ found.added).difference(whole_name.split("."))
+            changes += concern.placed(item._replace(status="stale", predicate=predicate), words)
+        elif found.moved_to:
+            changes.append(item._replace(predicate=f"moved to {found.moved_to}"))
+        elif found.how != "layout":
+            changes.append(item._replace(predicate=f"changed in its {found.how}"))
+    return changes
+
+
+def range_changes(change: FileChange, cited: Sequence[LineRange], concern: Concern) -> list[Change]:
+    before, after = change.old.lines(), change.new.lines()
+    changes = []
+    for span in cited:
+        lines = f"the cited lines {span[0]}-{span[1]}"
+        if span[0] > len(before):
+            changes.append(Change("touched", f"changed, and had no line {span[0]} at the baseline"))
+        elif follow_lines(before, after, span):
+            continue
+        elif only_reformatted(before, after, span):
+            changes.append(Change("touched", f"was reformatted in {lines}", old=span))
+        else:
+            changes += concern.placed(Change("stale", f"changed in {lines}", old=span), _swapped_words(change, span))
+    return changes
+
+
+def followed_ranges(change: FileChange, cited: Sequence[LineRange]) -> tuple[LineRange, ...]:
+    """Where each range is now. One that changed stays as it is."""
+    before, after = change.old.lines(), change.new.lines()
+    return tuple((span[0] <= len(before) and follow_lines(before, after, span)) or span for span in cited)
+
+
+def rewrite_changes(change: FileChange, concern: Concern) -> list[Change]:
+    """For a file that is cited whole and lost a third of its words. Counting lines would let a formatter do that."""
+    before, lines = change.old.words(), change.old.read().count(b"\n")
+    if lines < _REWRITABLE_LINES or 3 * len(before - change.new.words()) <= len(before):
+        return []
+    return concern.placed(Change("stale", "was mostly rewritten", old=(1, lines + 1)))
+
+
+def unnamed_changes(change: FileChange, statements: Sequence[Statement]) -> list[Change]:
+    """For a file that is cited whole. It is empty only if all that changed is in definitions that the page names."""
+    old, new = change.old, change.new
+    words = old.words()
+    mentions = {
+        mention._replace(line=0) for item in statements for mention in item.mentions if mention.name.encode() in words
+    }
+    named = {item.name for mention in mentions for item in meant(old, mention)}
+    edited = {
+        name for name in named if list(map(old.text, old.exactly(name))) != list(map(new.text, new.exactly(name)))
+    }
+    if edited and _without(old, edited) == _without(new, edited):
+        hows = {change.definition(name, False).how for name in edited}
+        return (
+            []
+            if "code" in hows or "gone" in hows
+            else [Change("touched", "changed only in its layout, comments or annotations")]
+        )
+    is_placed = all(old.named(mention.name) for mention in mentions if mention.font == "code")
+    is_known = old.grammar is not None and old.grammar == new.grammar and old.definitions is not None and is_placed
+    return [Change("touched", "changed, in parts that the page does not name" if is_known else "changed")]
+
+
+def _without(file: SourceFile, names: Collection[str]) -> list[bytes]:
+    """The lines that are left of a file without these definitions. The methods of a type are no part of it."""
+    kept = bytearray(b"\1") * len(lines := file.lines())
+    named = [item for name in names for item in file.exactly(name)]
+    types = {item.name for item in named if item.kind in ("type", "module")}
+    methods = [item for item in file.definitions or () if item.owner in types and item.kind not in ("field", "value")]
+    for item in in_order([*named, *methods]):
+        mark = b"\0" if item.name in names else b"\1"
+        kept[item.first_line - 1 : item.last_line] = mark * (item.last_line - item.first_line + 1)
+    return list(filter(bytes.strip, compress(lines, kept)))
+
+
+def _swapped_words(change: FileChange, span: LineRange) -> set[str]:
+    """The names and numbers that the cited lines lost, and those that only the new lines in that place have."""
+    lost = b" ".join(line for number, line in change.lost_lines.items() if span[0] <= number <= span[1])
+    gained = b" ".join(change.gained_lines.intersection(change.new.lines()[span[0] - 1 : span[1]]))
+    words = {word.decode(errors="replace") for word in set(words_in(lost)) ^ set(words_in(gained))}
+    return {word for word in words if word.isdecimal() or is_distinctive(word)}
+
+
+def _overlap(one: LineRange | None, other: LineRange | None) -> bool:
+    return one is not None and other is not None and one[0] <= other[1] and other[0] <= one[1]
