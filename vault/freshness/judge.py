@@ -118,7 +118,7 @@ class Judge:
             found, lost = found + changes, lost + names
             if edited:
                 since_stamp, _ = against(whole, scope)
-                found += [weighing.since_edited(item) for item in since_stamp if item.change.status == "stale"]
+                found += map(weighing.since_edited, since_stamp)
         files = dict.fromkeys((file, baseline.commit) for baseline, result in examined for file in result.files)
         _, of_page = examined[0]
         return Case(subject, whole[0], of_page.now, found, lost, list(files))

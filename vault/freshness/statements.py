@@ -18,6 +18,7 @@ _FILE_AND_LINES = re.compile(
 )
 _FORGE_LINK = re.compile(r"https?://[\w.:-]+/[\w./-]{1,300}?/(?:blob|src)/[^\s()<>\]]{1,500}", re.ASCII)
 _SOURCE_LIST = re.compile(r"[\W_]*(?:[^\W_]{0,24}[*_]*[:：])?[\W_]*")  # what is left of "Sources: a.py:1, b.py:2"
+_LABEL = re.compile(r"\[[^\[\]]*+\]\(\)")
 _FEWEST_LISTED = 4
 
 
@@ -79,7 +80,7 @@ def _statement(paragraph: Paragraph) -> Statement:
         terms=frozenset([*(mention.name for mention in mentions), *numbers]),
         files=frozenset(_FILE_NAME.findall(text)),
         places=() if is_sample else (*_FILE_AND_LINES.findall(text), *_FORGE_LINK.findall(text)),
-        is_prose=paragraph.kind in ("text", "item", "row") and not _SOURCE_LIST.fullmatch(words),
+        is_prose=paragraph.kind in ("text", "item", "row") and not _SOURCE_LIST.fullmatch(_LABEL.sub("", words)),
         only_names=_is_sketch(paragraph) if is_sample else _is_list_of_names(paragraph),
     )
 
