@@ -19,7 +19,9 @@ def with_images(situation: Situation, page_plan: Plan, vault: Publishable) -> tu
         del after[path]
     pages = {path: version for path, version in after.items() if not protocol.is_image(path)}
     readable = {path: version for path, version in pages.items() if not version.startswith(UNSEEN)}
-    embedded = vault.images(readable)
+    # An image that is held back stands as the hub has it, if it does.
+    versions = {path: blob or situation.server.get(path) for path, blob in vault.images(readable).items()}
+    embedded = {path: version for path, version in versions.items() if version}
     # What a page embeds is not known if only the hub has its text, so then no image is deleted.
     tree = dict(situation.tree if len(readable) < len(pages) else vault.pages)
     changed = {path: blob for path, blob in embedded.items() if situation.server.get(path) != blob}

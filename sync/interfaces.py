@@ -12,7 +12,7 @@ class Publishable(Protocol):
 
     @property
     def pages(self) -> Mapping[str, str]:
-        """Path to blob id, for every page that is not `unpublished`, sendable or not."""
+        """Path to blob id, for every page that is not private, sendable or not."""
 
     @property
     def held(self) -> Mapping[str, str]:
@@ -32,6 +32,9 @@ class Publishable(Protocol):
     def basis(self) -> str:
         """A token that changes whenever `images` or `verdicts` might, so a sync with nothing to do need not ask."""
 
+    def is_private(self, path: str) -> bool:
+        """Whether a path must leave the server, and be named in no manifest, whatever else is held back."""
+
     def sizes(self, blobs: Iterable[str]) -> Mapping[str, int]: ...
 
     def read(self, blob: str) -> bytes: ...
@@ -43,13 +46,13 @@ class Publishable(Protocol):
         """Why this text must not be published."""
 
     def former_files(self) -> Mapping[str, str]:
-        """Every path in the vault's history, with its last blob."""
+        """Every path in the vault's history, with its last blob, which is empty if this clone lacks it."""
 
     def descends_from(self, commit: str) -> bool | None:
         """Whether `head` builds on this commit. None where the history is too short to tell."""
 
     def images(self, pages: Mapping[str, str]) -> Mapping[str, str]:
-        """The images that these versions of the pages embed."""
+        """The images that these versions of the pages embed. The blob of one that is held back is empty."""
 
     def verdicts(self) -> Mapping[str, Mapping[str, Any]] | None:
         """Freshness by page, once committed. None if it cannot be worked out."""

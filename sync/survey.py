@@ -82,7 +82,7 @@ def _situation(vault: Publishable, manifest: Manifest, stored: Manifest, blind: 
     pages, server, hub = vault.pages, manifest.files, manifest.hub
     doubts = frozenset() if hub else manifest.doubts  # a hub's list leaves no doubt
     there = server.keys() | doubts
-    held = _held_with_contents(vault.held, pages.keys() | there)
+    held = _held_with_contents(vault, pages.keys() | there)
     changed = differing(pages, server, doubts) - held.keys()
     blob_sizes = vault.sizes(pages[path] for path in changed)
     sizes = {path: blob_sizes[pages[path]] for path in changed}
@@ -96,8 +96,10 @@ def _situation(vault: Publishable, manifest: Manifest, stored: Manifest, blind: 
     blind = blind and (bool(held) or unsendable)  # only a held-back page can have an old name to keep
     former = vault.former_files() if unknown or blind else {}
     if blind:  # the server may hold any page that this vault ever had
-        gone |= {path for path in former.keys() - pages.keys() if server_limits.path_problem(path) is None}
-    renames = _renames(vault, manifest, gone, former)
+        earlier = {path for path in former.keys() - pages.keys() if server_limits.path_problem(path) is None}
+        held = _held_with_contents(vault, earlier) | held
+        gone |= earlier - held.keys()
+    renames = _renames(vault, manifest, {path for path in gone if not vault.is_private(path)}, former)
     if not hub:
         return Situation(pages, server, sizes, held, renames, doubts)
     ours = {path for path, version in stored.files.items() if not version.startswith(UNSEEN)} | stored.doubts
@@ -108,16 +110,16 @@ def _situation(vault: Publishable, manifest: Manifest, stored: Manifest, blind: 
     return Situation(tree, server, sizes, held, renames, doubts, foreign, limits)
 
 
-def _held_with_contents(held: Mapping[str, str], paths: Set[str]) -> dict[str, str]:
+def _held_with_contents(vault: Publishable, paths: Set[str]) -> dict[str, str]:
     """The held paths, with each page under a held folder named too."""
     inside = {
         path: f"is under {folder}, which {reason}"
-        for folder, reason in held.items()
+        for folder, reason in vault.held.items()
         if folder.endswith("/")
         for path in paths
-        if path.startswith(folder)
+        if path.startswith(folder) and not vault.is_private(path)
     }
-    return {**inside, **held}
+    return {**inside, **vault.held}
 
 
 def _renames(vault: Publishable, manifest: Manifest, gone: Set[str], former: Mapping[str, str]) -> dict[str, str]:

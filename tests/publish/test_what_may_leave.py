@@ -297,6 +297,38 @@ def test_page_that_cannot_be_read_as_the_user_sees_it_keeps_its_last_copy(wiki, 
     assert "about boats" in export(wiki)[1]
 
 
+def test_private_page_is_withdrawn_even_while_every_deletion_waits(wiki, server, sync):
+    sync(wiki, server)
+    wiki.commit({".gitattributes": "new.md filter=crypt\n", "new.md": "Y2hhbmdlZAo=\n", "a.md": PRIVATE})
+    as_absent_submodule(wiki)
+    wiki.write({"new.md": None, ".vault.toml": 'unpublished = ["b.md"]'})
+    assert sync(wiki, server, commit=False).deleted == ["a.md", "sub/b.md"]
+
+
+def test_finalize_from_a_fresh_clone_keeps_a_submodules_pages_and_names_no_private_one(wiki, plain, sync):
+    sync(wiki, plain)
+    wiki.git("update-ref", "-d", wiki.git("for-each-ref", "--format=%(refname)", "refs/vault"))
+    wiki.commit({"diary/large.md": PRIVATE, "large.md": "x" * 300_000})
+    as_absent_submodule(wiki)
+    sync(wiki, plain)
+    assert plain.posts[-1]["finalize"]["manifest"] == ["a.md", "index.md", "large.md", "sub/b.md"]
+
+
+def test_image_that_is_held_back_keeps_its_copy_on_the_hub(wiki, hub, sync):
+    project = hub.project()
+    wiki.write({"a.md": "![[p.png]]", "p.png": "picture"})
+    sync(wiki, project)
+    wiki.commit({"p.png": "version https://git-lfs.github.com/spec/v1\n"})
+    assert sync(wiki, project).notes == ["the image p.png is stored in Git LFS, and was not sent"]
+    assert dict(hub.store.contents(project.name, project.revision, "image")) == {"p.png": b"picture"}
+
+
+def test_index_does_not_list_a_private_page(wiki):
+    wiki.write({"diary.md": PRIVATE + "My salary.\n"})
+    wiki.vault("index")
+    assert "diary" not in wiki.read("index.md")
+
+
 def test_last_copy_in_an_export_goes_once_it_shows_a_private_page(wiki, export):
     wiki.write({"sub/b.md": "![[a]]"})
     export(wiki)

@@ -116,6 +116,16 @@ def test_errors_go_back_for_repair_and_a_secret_never_reaches_git(project, plain
     assert not any("finalize" in post for post in plain.posts)
 
 
+def test_log_entry_does_not_name_a_private_page(swept):
+    swept.wiki.write({".vault.toml": 'unpublished = ["modules/m0.md"]\n' + swept.wiki.read(".vault.toml")})
+    before = swept.wiki.read("log.md")
+    swept.change("m0")
+    swept.change("m1")
+    swept.vault("sweep")
+    entry = swept.wiki.read("log.md").removeprefix(before)
+    assert "- Pages: [[m1]]\n" in entry
+
+
 def test_agent_may_not_silence_a_rule(project):
     silenced = "---\nfiles: [src/m0.py]\nvault-ignore: [orphan]\n---\n# m0\n\n`work_m0` gives 1.\n"
     project.agent(do={PAGES[0]: [{"write": {PAGES[0]: silenced}}]})

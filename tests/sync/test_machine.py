@@ -70,6 +70,9 @@ class Clone:
         self.blobs.setdefault(blob, page)
         return blob
 
+    def is_private(self, path):
+        return False
+
     def sizes(self, blobs):
         return {blob: len(self.read(blob)) for blob in blobs}
 

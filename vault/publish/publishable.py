@@ -140,14 +140,12 @@ class PublishableCommit:
         embedded = {path: files[path] for path in self._embedded_images(pages)}
         self._blobs.prefetch(embedded.values())
         checked = Cache(self._work_tree.caches.file("images"))
-        cleared = {}
         for path, blob in sorted(embedded.items()):
             if reason := self._image_hold(path, blob, checked):
                 self.notes.append(f"the image {path} {reason}, and was not sent")
-            else:
-                cleared[path] = blob
+                embedded[path] = ""
         checked.save()
-        return cleared
+        return embedded
 
     def verdicts(self) -> Mapping[str, Mapping[str, Any]] | None:
         if not (self._source and self._source_commit and self._head):

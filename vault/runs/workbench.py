@@ -9,6 +9,8 @@ from linkgraph.links.graph import LinkGraph
 from vault.freshness.judge import Judge
 from vault.git.file_lists import WORK_TREE, at_commit
 from vault.git.repository import Entry, find_repository
+from vault.publish.clearance import Clearance
+from vault.publish.clearance_facts import read_clearance
 from vault.runs.draft.drafts import Contents, Drafts
 from vault.runs.record.journal import Journal
 from vault.runs.record.run import Run
@@ -38,6 +40,11 @@ class Workbench:
         return readable_files(
             self.source, self.run.commit, self.location.prefix if inside else "", self.config.source_exclude
         )
+
+    @cached_property
+    def clearance(self) -> Clearance:
+        """What is private in the user's vault, and so must not be named in the index or the log."""
+        return read_clearance(self._vault)
 
     def workspace(self, contents: Contents | None = None) -> Workspace:
         """The draft so far, with `contents` laid over it, and the source commit."""

@@ -14,6 +14,7 @@ from vault.cli.output.terminal import say
 from vault.git.committing import uncommitted
 from vault.git.file_lists import WORK_TREE
 from vault.manage.index_and_log import compacted, with_missing_pages
+from vault.publish.clearance_facts import read_clearance
 from vault.workspace.snapshot import Snapshot
 from vault.workspace.workspace import Workspace
 from vault.workspace.writing import Rewrite, write_files
@@ -50,7 +51,7 @@ def _as_spelled(snapshot: Snapshot, name: str) -> str:
 
 def _completed_index(workspace: Workspace, index: str) -> Rewrite:
     snapshot, config = workspace.snapshot, workspace.config
-    left_out = config.ignored(), config.kept_private(), workspace.is_git_ignored
+    left_out = config.ignored(), read_clearance(workspace).is_private
 
     def listed(path: str) -> bool:
         return not any(test(path) for test in left_out)

@@ -30,7 +30,7 @@ def close_draft(bench: Workbench, log_title: str | None) -> None:
         with suppress(UnicodeError):
             contents[INDEX] = index_and_log.without_entries(graph, snapshot.read(INDEX), deleted)
     snapshot, graph = bench.look(contents)
-    private = bench.config.kept_private()
+    private = bench.clearance.is_private
     with suppress(Refusal):
         contents[INDEX] = index_and_log.with_missing_pages(
             graph, snapshot.read, lambda path: bench.is_ours(path) and not private(path)
@@ -49,15 +49,17 @@ def _log(bench: Workbench, data: bytes, title: str, deleted: list[str]) -> bytes
         data = index_and_log.compacted(old, run.head) + data[len(old) :] if data.startswith(old) else data
     files = changed_files(bench.source, run.since, at_commit(run.commit)) if run.since else []
     vault = bench.location.prefix
+    written = [path for path in run.written if is_topic(path) and not bench.clearance.is_private(path)]
     lists = {
         "Files": [index_and_log.as_text(path) for path in files if not (vault and path.startswith(vault))],
-        "Pages": [index_and_log.link_to(graph, LOG, path) for path in run.written if is_topic(path)],
-        "Deleted": list(map(index_and_log.as_text, deleted)),
+        "Pages": [index_and_log.link_to(graph, LOG, path) for path in written],
+        "Deleted": [index_and_log.as_text(path) for path in deleted if not bench.clearance.is_private(path)],
     }
     rows = [f"- {name}: {listed(items, _LISTED)}" for name, items in lists.items() if items]
     if not run.completed:
         title += " (incomplete)"
-    summary = index_and_log.as_text(plain_text(re.sub(r"(?m)^#+ .*", "", harmless(run.summary)))[:_MAX_SUMMARY_CHARS])
+    report = "\n".join(filter(bench.clearance.may_quote, harmless(run.summary).split("\n")))
+    summary = index_and_log.as_text(plain_text(re.sub(r"(?m)^#+ .*", "", report))[:_MAX_SUMMARY_CHARS])
     paragraphs = [summary.lstrip("#~=-+* "), "\n".join(rows)]
     return index_and_log.with_entry(data, run.commit, title, paragraphs)
 

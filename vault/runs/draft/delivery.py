@@ -11,7 +11,7 @@ from vault.freshness.stamps.in_files import decode_stamp, is_stamp_file
 from vault.git.committing import Uncommitted, commit_changes, operation_under_way, read_head, stage
 from vault.git.file_lists import hash_content, tree_entries
 from vault.git.repository import FILE_MODE, SYMLINK_MODE, Entry
-from vault.publish.pending import gather
+from vault.publish.auto_commit import gather
 from vault.runs.draft.drafts import Drafts
 from vault.runs.draft.unsaved_text import loses_text
 from vault.runs.record.journal import Journal

@@ -14,7 +14,7 @@ from vault.git.object_writer import ObjectWriter
 from vault.git.refs import move_ref
 from vault.git.repository import FILE_MODE, SUBMODULE_MODE, SYMLINK_MODE, Entry
 from vault.git.trees import PathChange
-from vault.publish.pending import gather
+from vault.publish.auto_commit import gather
 from vault.workspace.location import Location
 from vault.workspace.snapshot import Snapshot, stored_snapshot
 

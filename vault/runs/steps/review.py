@@ -11,7 +11,7 @@ from linkgraph.rules.rule import Finding
 from vault.freshness.stamps.grounding import Contents, ground
 from vault.freshness.stamps.stamp import Checker
 from vault.lint.linter import lint
-from vault.publish.holding import page_hold
+from vault.publish.content_checks import page_hold
 from vault.runs.workbench import Workbench
 
 _ALWAYS_ERRORS = ("missing-source", "invalid-yaml")  # whatever the preset: such a page cannot be stamped
