@@ -1,6 +1,7 @@
 import pytest
 
 from linkgraph.errors import GroundvaultError, Refusal
+from linkgraph.limits import MAX_PARSED_BYTES
 from vault.storage import locks
 from vault.workspace import writing
 from vault.workspace.location import location_at
@@ -64,6 +65,27 @@ def test_page_outside_a_sparse_checkout_is_part_of_the_vault_and_is_never_writte
     assert [edge.source for edge in workspace.graph.backlinks("mine/a.md")] == ["theirs/b.md"]
     with pytest.raises(Refusal, match="sparse checkout"):
         write_files(workspace.location, {"theirs/b.md": Rewrite(None, b"new")}, "a test")
+
+
+def test_settings_outside_a_sparse_checkout_still_hold(repo):
+    repo.commit({".vault.toml": 'unpublished = ["drafts/"]', "a.md": ""})
+    repo.git("sparse-checkout", "set", "--no-cone", "/a.md")
+    assert Workspace(location_at(repo.path)).config.unpublished == ("drafts/",)
+
+
+def test_half_made_file_of_a_killed_command_is_cleared_away(repo, location):
+    repo.write({".groundvault-0123.tmp": "half"})
+    write_files(location, {"a.md": CHANGE["a.md"]}, "a test")
+    assert repo.git("status", "--porcelain") == "M a.md"
+
+
+def test_page_that_grew_past_the_limit_after_it_was_hashed_is_not_kept_under_its_old_id(repo, location):
+    workspace = Workspace(location)
+    assert "a.md" in workspace.snapshot.files
+    repo.write({"a.md": "x" * (MAX_PARSED_BYTES + 2)})
+    assert workspace.graph.page("a.md").opaque
+    repo.write(START)
+    assert not Workspace(location).graph.page("a.md").opaque
 
 
 def test_page_saved_after_it_was_hashed_cannot_be_read_under_its_old_id(repo, location):

@@ -138,9 +138,10 @@ def _caller(repository: Repository, folder: Path) -> Path | None:
 
 def _add_call(location: Location, husky: Path) -> bool:
     """Have husky's script call ours. False if it does so already."""
-    before = read_file(husky.parent, husky.name)
     if managers.has_call(husky):
         return False
+    script.uninstall(husky.parent)  # until husky 9, this was the hooks folder
+    before = read_file(husky.parent, husky.name)
     _rewrite(location, husky, Rewrite(before, managers.with_call(before or b"")))
     return True
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from linkgraph.conventions import is_entry_point
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import ATTACHMENT_SUFFIXES, is_hidden, is_page
-from vault.git.file_lists import is_ignored, tracked_files
+from vault.git.file_lists import is_ignored, not_checked_out, tracked_files
 from vault.git.repository import Repository, create_repository
 from vault.manage.scaffold import wiki_files
-from vault.storage.files import inside, write_atomically
 from vault.workspace.folder_scan import folder_snapshot
 from vault.workspace.location import VAULT_SETTING, Location, locate, location_at
 from vault.workspace.source_link import SOURCE_SETTING, find_source
+from vault.workspace.writing import Rewrite, write_files
 
 _USUAL_FOLDER = "wiki"
 
@@ -89,9 +89,13 @@ def _write_missing(location: Location, name: str, pages: list[str]) -> list[str]
     ignores_device_files = ignore_file.is_file() and b"workspace" in ignore_file.read_bytes()
     needs_second_gitignore = ".gitignore" in present and not ignores_device_files
     folders = {page.partition("/")[0] for page in pages if "/" in page}
-    written = []
-    for path, text in wiki_files(name, folders, needs_second_gitignore, all(map(is_entry_point, pages))).items():
-        if path not in present and not os.path.lexists(root / path) and not (root / path).parent.is_symlink():
-            write_atomically(inside(root, path), text.encode())
-            written.append(path)
-    return written
+    left_out = not_checked_out(location.require_repository(), location.prefix)
+
+    def is_missing(path: str) -> bool:
+        taken = path in present or path in left_out or os.path.lexists(root / path)
+        return not taken and not (root / path).parent.is_symlink()
+
+    files = wiki_files(name, folders, needs_second_gitignore, is_new=all(map(is_entry_point, pages)))
+    rewrites = {path: Rewrite(None, text.encode()) for path, text in files.items() if is_missing(path)}
+    write_files(location, rewrites, "`vault init`")
+    return list(rewrites)

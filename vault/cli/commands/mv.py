@@ -7,6 +7,7 @@ examples:
   vault mv modules parts --dry-run
 """
 
+import os
 import posixpath
 from argparse import ArgumentParser, Namespace
 from pathlib import PurePosixPath
@@ -50,17 +51,18 @@ def run(args: Namespace) -> int:
 def _move(args: Namespace, location: Location, snapshot: Snapshot) -> Move:
     """What the user meant by the two names, as paths in the vault."""
     folders = folders_of(snapshot.files)
-    olds, news = vault_paths(args, location, args.old), vault_paths(args, location, args.new)
+    typed = args.new.replace(os.sep, "/")
+    olds, news = vault_paths(args, location, args.old), vault_paths(args, location, typed)
     if not news:
         raise GroundvaultError(f"{args.new} is outside the vault at {location.root}", "give a path in the vault")
     old = next((path for path in olds if path in folders or path in snapshot.files), None)
     new = news[-1] if olds and old != olds[0] else news[0]  # both from the current folder, or both from the root
     if old is None:
         old = find_page(args, location, snapshot.files, args.old)
-        if "/" not in args.new and new not in (".", *folders):
-            new = posixpath.join(posixpath.dirname(old), args.new)
+        if "/" not in typed and new not in (".", *folders):
+            new = posixpath.join(posixpath.dirname(old), typed)
     suffix = PurePosixPath(old).suffix if old in snapshot.files else ""
-    if args.new.endswith("/") or ((location.root / new).is_dir() and new.lower() != old.lower()):
+    if typed.endswith("/") or ((location.root / new).is_dir() and new.lower() != old.lower()):
         new = posixpath.normpath(posixpath.join(new, posixpath.basename(old)))
     elif not new.endswith(suffix) and (suffix == ".md" or "." not in posixpath.basename(new)):
         new += suffix
