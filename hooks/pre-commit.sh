@@ -26,9 +26,8 @@ if [ ! -x "$python" ]; then
     exit 0
 fi
 
-"$python" -E -P -m vault hook run </dev/null
+"$python" -E -P -m vault hook run </dev/null && exit 0
 status=$?
-[ $status -ne 0 ] || exit 0
 
 # Python exits with 1 too when it cannot start groundvault at all.
 if [ $status -eq 1 ] && "$python" -E -P -m vault --version >/dev/null 2>&1; then

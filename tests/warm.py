@@ -11,21 +11,33 @@ import os
 import pkgutil
 import runpy
 import select
-import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import traceback
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 from tests import warm_client
 from tests.support import PROJECT, Folder
 
-# Programs of their own, and the servers, whose many imports would only make each fork dearer.
-_NOT_PRELOADED = ("__main__", ".keeper", ".migrations", "vault.web", "vault.mcp")
-_LIBRARIES = ("ctypes", "difflib", "networkx", "psutil", "tomllib", "tree_sitter_python", "dulwich.diff_tree")
+# Programs of their own, and the rarely used parts whose large libraries would make each fork dearer.
+_NOT_PRELOADED = (
+    "__main__",
+    "keeper",
+    "hub",
+    "web",
+    "mcp",
+    "serve",
+    "export",
+    "listening",
+    "shape",
+    "graph_formats",
+    "api",
+)
+_LIBRARIES = ("ctypes", "difflib", "psutil", "tomllib", "tree_sitter_python", "dulwich.diff_tree")
 
 
 class WarmPython:
@@ -86,11 +98,11 @@ def _serve(address, python):
     """Fork for each connection, until the tests close our input."""
     _preload()
     sys.executable = python
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no fork has to be waited for
     with socket.create_server(address, family=socket.AF_UNIX) as listener:
         print("ready", flush=True)
         while True:
             readable, _, _ = select.select([listener, sys.stdin], [], [])
+            _clear_away_ended_forks()
             if sys.stdin in readable:
                 return
             connection, _ = listener.accept()
@@ -103,10 +115,16 @@ def _serve(address, python):
             connection.close()
 
 
+def _clear_away_ended_forks():
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG) != (0, 0):
+            pass
+
+
 def _preload():
     for package in ("linkgraph", "sync", "hooks", "vault"):
         for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
-            if not any(part in module.name for part in _NOT_PRELOADED):
+            if not any(part in _NOT_PRELOADED for part in module.name.split(".")):
                 import_module(module.name)
     for library in _LIBRARIES:
         import_module(library)
@@ -115,7 +133,6 @@ def _preload():
 
 def _run(connection):
     """Become the process that the client describes, and give its exit code."""
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     _, streams, _, _ = socket.recv_fds(connection, 1, 3)
     module, args, folder, env, first = marshal.loads(connection.makefile("rb").read())
     for number, stream in enumerate(streams):

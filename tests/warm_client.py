@@ -24,8 +24,9 @@ def run_module(address, module, args, folder, env, streams, first=""):
 
 
 def stand_in(address, module=None):
-    """Act as the program `module`, or with none as `python -m`."""
+    """Act as the program `module`, or with none as `python -m`. WARM_FIRST may hold Python to run before it."""
     args = sys.argv[1:]
     if module is None:
         module, *args = args[args.index("-m") + 1 :]
-    os._exit(run_module(address, module, args, os.getcwd(), dict(os.environ), (0, 1, 2)))
+    first = os.environ.get("WARM_FIRST", "")
+    os._exit(run_module(address, module, args, os.getcwd(), dict(os.environ), (0, 1, 2), first))

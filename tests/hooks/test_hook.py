@@ -1,27 +1,7 @@
-import os
-import sys
-
 import pytest
 
-from tests.support import PROJECT, Folder
-
-BAD = "---\na: [\n---\n"
-TOOLS = {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
-
-
-@pytest.fixture
-def wiki(repo):
-    repo.commit({"wiki/.vault.toml": "", "wiki/a.md": "[[b]]\n", "wiki/b.md": "# B\n", "hooks/__init__.py": "1 / 0"})
-    return repo
-
-
-def script(folder, path, text):
-    folder.write({path: f"#!/bin/sh\n{text}\n"})
-    (folder.path / path).chmod(0o755)
-
-
-def commit(folder, *args, expect=0):
-    return folder.run("git", "commit", "-qm", "change", *args, expect=expect, env={"PYTHONPATH": ".", **TOOLS})
+from tests.hooks.commits import BAD, commit, script
+from tests.support import Folder, page
 
 
 def test_rename_that_breaks_a_link_is_refused_until_it_is_mended(wiki):
@@ -61,11 +41,12 @@ def test_existing_hook_keeps_running_under_its_name_and_comes_back(wiki, hooks):
     before = wiki.read(f"{hooks}/pre-commit")
     for _ in range(2):
         wiki.vault("hook", "install")
-    assert sys.executable not in wiki.read(f"{hooks}/pre-commit")
+    assert wiki.git("config", "groundvault.python") not in wiki.read(f"{hooks}/pre-commit")
     commit(wiki, "--allow-empty")
     commit(wiki.write({"refuse": ""}), "--allow-empty", expect=1)
     wiki.vault("hook", "uninstall")
-    assert wiki.read("ran") == "pre-commit\n" * 2 and wiki.read(f"{hooks}/pre-commit") == before
+    assert wiki.read("ran") == "pre-commit\n" * 2
+    assert wiki.read(f"{hooks}/pre-commit") == before
 
 
 def test_shared_hook_does_nothing_where_it_was_not_installed(wiki, tmp_path):
@@ -88,12 +69,16 @@ def test_merge_is_not_blamed_for_what_the_other_side_had(wiki):
     commit(wiki)
 
 
-def test_hooks_for_the_pre_commit_framework_catch_a_deletion(wiki):
-    ours = (PROJECT / ".pre-commit-hooks.yaml").read_text().replace("language: python", "language: system")
-    indented = "".join(f"  {line}\n" for line in ours.splitlines())
-    wiki.commit({".pre-commit-config.yaml": f"repos:\n- repo: local\n  hooks:\n{indented}"})
-    wiki.run("pre-commit", "validate-manifest", PROJECT / ".pre-commit-hooks.yaml", env=TOOLS)
-    wiki.run("pre-commit", "install", env=TOOLS)
-    wiki.git("rm", "-q", "wiki/b.md")
-    said = commit(wiki, expect=1).stderr
-    assert "broken-link" in said and "vault stale" in said
+@pytest.mark.parametrize("change", [("rm", "app.py"), ("mv", "app.py", "main.py")])
+def test_commit_that_takes_away_a_cited_file_is_refused_though_it_touches_no_page(wiki, change):
+    wiki.commit({"app.py": "x = 1\n", "wiki/.vault.toml": 'preset = "wiki"', "wiki/b.md": page("B", files=["app.py"])})
+    wiki.vault("hook", "install")
+    wiki.git(*change)
+    assert "error[missing-source] cites app.py" in commit(wiki, expect=1).stderr
+
+
+def test_hook_runs_behind_a_users_own_folders_of_our_packages_names(repo):
+    repo.commit({".vault.toml": "", "hooks/__init__.py": "1 / 0", "vault/__init__.py": "1 / 0"})
+    repo.vault("hook", "install")
+    repo.write({"a.md": BAD}).git("add", "-A")
+    assert "invalid-yaml" in commit(repo, expect=1, env={"PYTHONPATH": "."}).stderr
