@@ -7,19 +7,37 @@ import vault
 from tests.support import VAULT, page
 from vault.cli.main import COMMANDS, main
 
+HEAVY = {
+    *("networkx", "dulwich", "markdown_it", "yaml", "rich", "sqlalchemy", "tree_sitter", "psutil", "urllib3"),
+    *("asyncio", "multiprocessing", "sqlite3"),
+}
+
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_examples(command, capsys):
     with pytest.raises(SystemExit):
         main([command, "--help"])
-    assert "examples:" in capsys.readouterr().out and import_module(f"vault.cli.commands.{command}").run
+    assert "examples:" in capsys.readouterr().out
+    assert callable(import_module(f"vault.cli.commands.{command}").run)
 
 
 @pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
 def test_colour_only_on_a_terminal_that_wants_it(folder, variables, coloured):
     folder.write({"a.md": ""})
     shown = folder.on_terminal("lint", env={"TERM": "xterm", "NO_COLOR": "", **variables})
-    assert ("\x1b[" in shown) == coloured and "\x1b" not in folder.vault("lint").stdout
+    assert ("\x1b[" in shown) == coloured
+    assert "\x1b" not in folder.vault("lint").stdout
+
+
+def test_pipe_gets_utf_8_whatever_the_systems_code_page(folder):
+    folder.write({"同步.md": "[[café]]"})
+    printed = folder.run(sys.executable, "-m", "vault", "links", env={"PYTHONIOENCODING": "cp1252"}).stdout
+    assert printed == "同步.md:1:1: [[café]] -> (unresolved)\n"
+
+
+def test_home_folder_of_nobody_is_a_clear_error(capsys):
+    assert main(["-C", "~no-such-user", "lint"]) == 2
+    assert "is not a folder" in capsys.readouterr().err
 
 
 def test_closed_pipe_is_quiet(folder):
@@ -40,16 +58,22 @@ def test_completion_offers_commands_and_options(folder):
         assert folder.read("out").strip() == word
 
 
-def test_warm_hook_imports_nothing_heavy(repo):
-    repo.commit({"a.md": "[[b]]", "b.md": ""})
-    repo.write({"a.md": "[[b]] again"}).git("add", "-A")
-    repo.vault("lint", "--staged")
-    imported = repo.run(sys.executable, "-X", "importtime", *VAULT[1:], "lint", "--staged").stderr
-    assert not [
-        name
-        for name in ("networkx", "dulwich", "markdown_it", "yaml", "rich", "sqlalchemy")
-        if f" {name}\n" in imported
-    ]
+@pytest.mark.parametrize(
+    ("text", "needed"),
+    [
+        ("# A\n\nA *new* page, with `code` and a link to [[b]].\n", set()),
+        (page("A", "It cites code, and links to [[b]].", ["app.py"]), {"yaml"}),
+    ],
+)
+def test_warm_hook_imports_nothing_heavy_for_a_page_that_it_has_not_seen(repo, text, needed):
+    repo.commit({"app.py": "", "wiki/.vault.toml": "", "wiki/a.md": "[[b]]", "wiki/b.md": "[[a]]"})
+    repo.git("config", "groundvault.hook", "wiki")
+    repo.vault("lint")
+    repo.write({"wiki/a.md": f"{text}\n![[proof.png]]\n"}).git("add", "-A")
+    done = repo.run(sys.executable, "-X", "importtime", *VAULT[1:], "hook", "run", env={"GIT_INDEX_FILE": ".git/index"})
+    assert "proof.png" in done.stdout
+    imported = {line.rpartition("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert imported & HEAVY <= needed
 
 
 def test_doctor_names_what_needs_mending(folder, hub):
@@ -70,8 +94,10 @@ def test_python_api(repo, plain, monkeypatch):
         monkeypatch.setenv(name, value)
     wiki = vault.Vault(repo.path)
     assert [finding.rule for finding in wiki.lint()] == ["orphan", "wanted-page"]
-    assert [(link.target, link.resolved) for link in wiki.links()] == [("b", None)] and list(wiki.graph()) == ["a.md"]
-    assert wiki.verdicts()["a.md"].status == "stale" and wiki.sync().uploaded == ["a.md"]
+    assert [(link.target, link.resolved) for link in wiki.links()] == [("b", None)]
+    assert list(wiki.graph()) == ["a.md"]
+    assert wiki.verdicts()["a.md"].status == "stale"
+    assert wiki.sync().uploaded == ["a.md"]
     with pytest.raises(vault.GroundvaultError):
         vault.Vault(repo.path / "none")
     assert all(getattr(vault, name) for name in vault.__all__)

@@ -102,7 +102,8 @@ def test_change_breaks_a_link_in_an_untouched_page_and_old_problems_do_not_count
     assert repo.json("lint", "--staged")["findings"] == []
     repo.git("add", "-A")
     staged = repo.json("lint", "--staged", expect=1)
-    assert rules(staged) == [("broken-link", "error")] and words in json.dumps(staged)
+    assert rules(staged) == [("broken-link", "error")]
+    assert words in json.dumps(staged)
     repo.commit()
     assert repo.json("lint", "--since", start, expect=1) == staged
 
@@ -144,9 +145,8 @@ def test_formats_and_no_control_character_reaches_a_terminal_or_an_annotation(re
         line.startswith(("::error file=wiki/a%2C", "::warning file=", "::notice file=")) for line in github.splitlines()
     )
     place = json.loads(sarif)["runs"][0]["results"][-1]["locations"][0]["physicalLocation"]
-    assert place["region"] == {"startLine": 2, "startColumn": 2} and place["artifactLocation"]["uri"].startswith(
-        "wiki/a%2C%1B"
-    )
+    assert place["region"] == {"startLine": 2, "startColumn": 2}
+    assert place["artifactLocation"]["uri"].startswith("wiki/a%2C%1B")
 
 
 def test_symlink_is_never_followed(folder, tmp_path):

@@ -1,0 +1,3 @@
+import pytest
+
+pytest.register_assert_rewrite("tests.safety.sample", "tests.safety.machine")
