@@ -27,7 +27,6 @@ from tests.safety.sample import (
 from tests.support import Folder
 from tests.warm_client import KILLED
 
-LAYOUTS = ("beside", "inside")
 QUESTIONS = ("lint", "stale", "lint --staged", "search typed")
 # How often each step is taken, against the others.
 _EDITS = {"edit_page": 5, "write_page": 2, "edit_code": 4, "rename_page": 2, "rename_code": 1}

@@ -9,6 +9,10 @@ from tests.support import Folder
 # What a sparse checkout has: the folders to work in, whether the wiki is a folder of the code's repository or not.
 _CONE = ("src", "modules", ".obsidian", "wiki/modules", "wiki/.obsidian")
 _BLOBLESS = ("--filter=blob:none", "--sparse")
+_ALL = ("",)
+_LISTS = ("init", "settings", "attributes", "before", "clone", "after", "holds")
+
+Step = Callable[[Folder], Folder | None]  # gives the folder to go on in, if that is another
 
 
 class Kind(NamedTuple):
@@ -16,27 +20,32 @@ class Kind(NamedTuple):
 
     init: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
-    attributes: str = ""
-    before: Callable[[Folder], None] = lambda repo: None  # ahead of the first commit
-    clone: tuple[str, ...] | None = None  # the user works in a clone, made with these options
-    after: Callable[[Folder], Folder | None] = lambda repo: None  # gives the folder to work in, if that is another
+    attributes: tuple[str, ...] = ()
+    before: tuple[Step, ...] = ()  # ahead of the first commit
+    clone: tuple[str, ...] = ()  # the user works in a clone, made with these options
+    after: tuple[Step, ...] = ()
+    holds: tuple[str, ...] = ()  # the starts of the paths that a sync must hold back
     needs_new_git: bool = False
-    hides_pages: bool = False  # git cannot hand over some pages, so a command may hold them back or refuse
+    hides_pages: bool = False  # git cannot hand over some pages, so lint may miss a problem, and a run may refuse
 
     def make(self, path, commits):
         """A work tree whose history is these commits, each given as the files that it writes."""
-        repo = Folder(path if self.clone is None else path.with_name(f"{path.name}-upstream"))
+        repo = Folder(path.with_name(f"{path.name}-upstream") if self.clone else path)
         repo.git("init", "-q", *self.init)
         for setting in self.settings:
             repo.git("config", *setting.split("=", 1))
-        self.before(repo.write({".gitattributes": self.attributes} if self.attributes else {}))
+        if self.attributes:
+            repo.write({".gitattributes": "\n".join(self.attributes)})
+        for step in self.before:
+            step(repo)
         for files in commits:
             repo.commit(files)
-        if self.clone is not None:
+        if self.clone:
             repo.git("config", "uploadpack.allowFilter", "true")
             repo.git("clone", "-q", *self.clone, repo.path.as_uri(), path)
             repo = Folder(path)
-        repo = self.after(repo) or repo
+        for step in self.after:
+            repo = step(repo) or repo
         repo.git("branch", "feature")
         repo.git("tag", "--no-sign", "v1")
         return repo
@@ -50,8 +59,7 @@ def _narrow_with_sparse_index(repo):
     repo.git("sparse-checkout", "set", "--sparse-index", *_CONE)
 
 
-def _narrow_and_go_offline(repo):
-    _narrow(repo)
+def _go_offline(repo):
     shutil.rmtree(repo.git("config", "remote.origin.url").removeprefix("file://"))
 
 
@@ -96,7 +104,7 @@ def _sign_commits(repo):
     repo.git("config", "user.signingKey", key)
 
 
-CIPHER = ("filter.cipher.clean=base64", "filter.cipher.smudge=base64 -d", "filter.cipher.required=true")
+_CIPHER = ("filter.cipher.clean=base64", "filter.cipher.smudge=base64 -d", "filter.cipher.required=true")
 _STORAGE_SETTINGS = (
     *("core.repositoryFormatVersion=1", "extensions.preciousObjects=true", "extensions.worktreeConfig=true"),
     *("pack.windowMemory=100m", "core.packedGitLimit=128m", "core.bigFileThreshold=1k", "core.deltaBaseCacheLimit=1g"),
@@ -116,17 +124,32 @@ _OUTPUT_SETTINGS = (
 KINDS = {
     "reftable": Kind(init=("--ref-format=reftable",), needs_new_git=True),
     "sha-256": Kind(init=("--object-format=sha256",)),
-    "sparse": Kind(after=_narrow),
-    "sparse index": Kind(after=_narrow_with_sparse_index),
-    "blobless": Kind(clone=_BLOBLESS, after=_narrow),
-    "blobless and offline": Kind(clone=_BLOBLESS, after=_narrow_and_go_offline, hides_pages=True),
+    "sparse": Kind(after=(_narrow,), holds=("archive/",)),
+    "sparse index": Kind(after=(_narrow_with_sparse_index,), holds=("archive/",)),
+    "blobless": Kind(clone=_BLOBLESS, after=(_narrow,), holds=("archive/",)),
+    "blobless and offline": Kind(clone=_BLOBLESS, after=(_narrow, _go_offline), holds=("archive/",), hides_pages=True),
     "shallow": Kind(clone=("--depth=1",)),
-    "linked work tree": Kind(after=_link_a_work_tree),
-    "a submodule": Kind(after=_become_a_submodule),
-    "with submodules": Kind(after=_hold_submodules, hides_pages=True),
-    "images in LFS": Kind(attributes="*.png filter=lfs\n", before=_install_lfs, needs_new_git=True),
-    "pages in LFS": Kind(attributes="*.md filter=lfs\n", before=_install_lfs, needs_new_git=True, hides_pages=True),
-    "encrypted": Kind(settings=CIPHER, attributes="*.md filter=cipher\n*.toml filter=cipher\n", hides_pages=True),
+    "linked work tree": Kind(after=(_link_a_work_tree,)),
+    "a submodule": Kind(after=(_become_a_submodule,)),
+    "with submodules": Kind(after=(_hold_submodules,), holds=("archive/",)),
+    "images in LFS": Kind(attributes=("*.png filter=lfs",), before=(_install_lfs,), needs_new_git=True),
+    "pages in LFS": Kind(
+        attributes=("*.md filter=lfs",), before=(_install_lfs,), needs_new_git=True, holds=_ALL, hides_pages=True
+    ),
+    "encrypted": Kind(
+        settings=_CIPHER, attributes=("*.md filter=cipher", "*.toml filter=cipher"), holds=_ALL, hides_pages=True
+    ),
     "odd storage settings": Kind(settings=_STORAGE_SETTINGS),
-    "odd output settings, and signing": Kind(settings=_OUTPUT_SETTINGS, before=_sign_commits),
+    "odd output settings and signing": Kind(settings=_OUTPUT_SETTINGS, before=(_sign_commits,)),
 }
+
+
+def mixed(names):
+    """A repository of all of these kinds at once."""
+    kinds = [KINDS[name] for name in names]
+    joined = {field: sum((getattr(kind, field) for kind in kinds), ()) for field in _LISTS}
+    return Kind(
+        **joined,
+        needs_new_git=any(kind.needs_new_git for kind in kinds),
+        hides_pages=any(kind.hides_pages for kind in kinds),
+    )

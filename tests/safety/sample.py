@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tests.support import page
 
+LAYOUTS = ("beside", "inside")  # the wiki is a repository beside the code's, or a folder inside it
 AGENT = {"GROUNDVAULT_AGENT_COMMAND": str(Path(__file__).with_name("agent.sh"))}
 
 

@@ -9,7 +9,8 @@ import shutil
 
 import pytest
 
-from tests.safety.machine import LAYOUTS, Machine, make_start
+from tests.safety.machine import Machine, make_start
+from tests.safety.sample import LAYOUTS
 
 FIRST_SEED = int(os.environ.get("SAFETY_FIRST_SEED", 0))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SAFETY_SEQUENCES", 4)))

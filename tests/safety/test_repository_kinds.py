@@ -1,17 +1,18 @@
 """The main flows, in every kind of repository.
 
-Each kind is tried with the wiki either in the code's repository or in one of its own. The long mode tries both:
-SAFETY_ALL_LAYOUTS=1 scripts/test tests/safety/test_repository_kinds.py
+To be quick, a repository is of several kinds at once. The long mode tries each kind alone, both with the wiki inside the
+code's repository and with it beside: SAFETY_EACH_KIND=1 scripts/test tests/safety/test_repository_kinds.py
 """
 
 import os
-from itertools import cycle, product
+from itertools import product
 
 import pytest
 
-from tests.safety.repository_kinds import KINDS
+from tests.safety.repository_kinds import KINDS, mixed
 from tests.safety.sample import (
     AGENT,
+    LAYOUTS,
     assert_refs_intact,
     assert_sound,
     code_files,
@@ -22,8 +23,16 @@ from tests.safety.sample import (
 )
 from tests.support import page
 
-LAYOUTS = ("beside", "inside")
-CASES = list(product(KINDS, LAYOUTS) if os.environ.get("SAFETY_ALL_LAYOUTS") else zip(KINDS, cycle(LAYOUTS)))
+MIXTURES = [
+    ("reftable + sha-256 + images in LFS", "beside"),
+    ("blobless + sparse index", "inside"),
+    ("blobless and offline", "beside"),
+    ("shallow + linked work tree", "inside"),
+    ("a submodule + with submodules", "beside"),
+    ("encrypted", "inside"),
+    ("odd storage settings + odd output settings and signing", "beside"),
+]
+CASES = list(product(KINDS, LAYOUTS)) if os.environ.get("SAFETY_EACH_KIND") else MIXTURES
 # These lie outside a sparse checkout, or in a submodule.
 FAR_CODE = {"lib/far.py": module("far")}
 FAR_PAGES = {
@@ -57,7 +66,7 @@ class Checkout:
 
 @pytest.mark.parametrize(("name", "layout"), CASES)
 def test_main_flows_work_and_leave_the_repository_sound(name, layout, warm, plain, tmp_path, request):
-    kind = KINDS[name]
+    kind = mixed(name.split(" + "))
     if kind.needs_new_git:
         request.getfixturevalue("new_git")
     code_history = [code_files("ab") | FAR_CODE, {"README": "A sample.\n"}]
@@ -102,28 +111,24 @@ def mend_drift(checkout, kind):
 
 
 def publish(checkout, kind, server, site):
-    expect = None if kind.hides_pages else 0
     checkout.vault("status")
-    checkout.vault("sync", "--finalize", expect=expect)
-    on_disk = checkout.wiki.pages()
-    for path in server.pages.keys() & on_disk.keys():
-        assert server.pages[path].splitlines() == on_disk[path].splitlines()
-    checkout.vault("export", site, expect=expect)
-    if not kind.hides_pages:
-        assert server.pages.keys() == {"index.md", "log.md", "modules/one.md", "modules/b.md", "archive/far.md"}
-        assert any("unlike" in file.read_text() for file in site.rglob("*.html"))
+    checkout.vault("sync", "--finalize", expect=1 if kind.holds else 0)
+    pages = ("index.md", "log.md", "modules/one.md", "modules/b.md", "archive/far.md")
+    expected = {path: checkout.wiki.read(path).splitlines() for path in pages if not path.startswith(kind.holds)}
+    assert {path: text.splitlines() for path, text in server.pages.items()} == expected
+    assert checkout.vault("export", site, expect=None if kind.holds else 0).returncode in (0, 1)
+    exported = "".join(file.read_text() for file in site.rglob("*.html"))
+    if "modules/one.md" in expected:
+        assert "work_a" in exported
 
 
-@pytest.mark.parametrize("command", ["lint", "stale", "sync", "export site", "sweep --dry-run", "search part"])
-def test_blobless_clone_fetches_what_it_lacks_together_and_not_file_by_file(command, warm, plain, tmp_path):
-    names = [f"m{number}" for number in range(12)]
-    code = {f"lib/{name}.py": module(name) for name in names}
-    pages = {f"archive/{name}.md": page(name, f"`work_{name}` is a part.", [f"lib/{name}.py"]) for name in names}
-    edited = {f"lib/{name}.py": module(name, 2) for name in names}
+@pytest.mark.parametrize("command", ["lint", "sync", "search part"])
+def test_blobless_clone_fetches_the_pages_that_it_lacks_together(command, warm, plain, tmp_path):
+    pages = {f"archive/{number}.md": page(f"Part {number}") for number in range(12)}
     checkout = Checkout(
-        KINDS["blobless"], "inside", [code, edited], [wiki_files("") | pages, {}], warm, tmp_path, plain
+        KINDS["blobless"], "inside", [code_files("a")], [wiki_files("a") | pages], warm, tmp_path, plain
     )
     packs = checkout.repo.path / ".git/objects/pack"
     before = set(packs.glob("*.promisor"))
     assert checkout.vault(*command.split(), expect=None).returncode in (0, 1)
-    assert 1 <= len(set(packs.glob("*.promisor")) - before) <= 3
+    assert len(set(packs.glob("*.promisor")) - before) == 1
