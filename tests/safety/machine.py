@@ -42,7 +42,7 @@ _COMMITTING = ("unpack-objects", "update-index", "update-ref")
 _IMPATIENT = "from vault.workspace import folder_scan; folder_scan._SETTLED_NS = 0"
 
 
-def make_start(folder, layout, warm):
+def make_start(folder, layout, warm, stamps="frontmatter"):
     """What every sequence begins with: two modules with a page each, all committed on two branches."""
     code = Folder(folder / "code")
     wiki = warm.folder(folder / ("wiki" if layout == "beside" else "code/wiki"))
@@ -52,6 +52,7 @@ def make_start(folder, layout, warm):
         wiki.git("init", "-q", "--template=")
         wiki.git("config", "groundvault.source", "../code")
     pages = wiki_files("ab") | {"modules/b.md": module_page("b", " See [[a]].")}
+    pages[".vault.toml"] += f'stamps = "{stamps}"\n'
     for number, path in enumerate(["index.md", "modules/a.md", "modules/b.md"]):
         pages[path] += f"\ntyped0{number}\n"
     wiki.write(pages).vault("ground", "--all")

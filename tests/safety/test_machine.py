@@ -6,6 +6,7 @@ A sequence is a test, named by its seed. SAFETY_FIRST_SEED starts at another tha
 
 import os
 import shutil
+from itertools import product
 
 import pytest
 
@@ -18,9 +19,10 @@ SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SAFETY_SEQUENCES", 4)
 
 @pytest.fixture(scope="module")
 def starts(tmp_path_factory, warm):
-    folders = [tmp_path_factory.mktemp(layout) for layout in LAYOUTS]
-    for folder, layout in zip(folders, LAYOUTS, strict=True):
-        make_start(folder, layout, warm)
+    folders = []
+    for stamps, layout in product(("frontmatter", "files"), LAYOUTS):
+        folders.append(tmp_path_factory.mktemp(layout))
+        make_start(folders[-1], layout, warm, stamps)
     return folders
 
 
