@@ -122,13 +122,15 @@ def publish(checkout, kind, server, site):
         assert "work_a" in exported
 
 
-@pytest.mark.parametrize("command", ["lint", "sync", "search part"])
-def test_blobless_clone_fetches_the_pages_that_it_lacks_together(command, warm, plain, tmp_path):
-    pages = {f"archive/{number}.md": page(f"Part {number}") for number in range(12)}
+@pytest.mark.parametrize(
+    ("command", "fetches"), [("lint", 1), ("sync", 1), ("search part", 1), ("lint --since HEAD~1", 2)]
+)
+def test_blobless_clone_fetches_once_for_each_version_and_not_for_each_page(command, fetches, warm, plain, tmp_path):
+    old, new = ({f"archive/{number}.md": page(f"Part {number}", body) for number in range(12)} for body in "AB")
     checkout = Checkout(
-        KINDS["blobless"], "inside", [code_files("a")], [wiki_files("a") | pages], warm, tmp_path, plain
+        KINDS["blobless"], "inside", [code_files("a"), {}], [wiki_files("a") | old, new], warm, tmp_path, plain
     )
     packs = checkout.repo.path / ".git/objects/pack"
     before = set(packs.glob("*.promisor"))
     assert checkout.vault(*command.split(), expect=None).returncode in (0, 1)
-    assert len(set(packs.glob("*.promisor")) - before) == 1
+    assert len(set(packs.glob("*.promisor")) - before) == fetches

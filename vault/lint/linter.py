@@ -114,6 +114,7 @@ class Linter:
         everything = not old.version.commit or _loses_outside_file(old, self._now)
         if same_paths and not (everything or edited):
             return []
+        old.snapshot.prefetch(blob for path, blob in old_files.items() - new_files.items() if has_links(path))
         graph, past = self._now.graph, Past(_state_of(old), renamed_files(old, self._now))
         if same_paths:
             past.state.graph.resolver = graph.resolver

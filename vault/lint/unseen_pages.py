@@ -5,7 +5,6 @@ They exist, so links to them resolve. Nobody can tell what a change did to them,
 
 from collections.abc import Mapping, Sequence
 
-from linkgraph.page import has_links
 from linkgraph.rules import orphan, unreadable
 from linkgraph.rules.rule import Finding
 from vault.git.file_lists import tracked_files
@@ -58,7 +57,4 @@ def _doubted(finding: Finding, reason: str) -> Finding:
 
 def _is_unseen(workspace: Workspace, path: str) -> bool:
     """A symlink does not count: whoever commits one as a page has chosen to."""
-    snapshot = workspace.snapshot
-    if path not in snapshot.files or not has_links(path) or snapshot.unreadable.get(path) == SYMLINK:
-        return False
-    return any(flaw.kind == "unreadable" for flaw in workspace.lazy_graph.page(path).flaws)
+    return workspace.is_unreadable(path) and workspace.snapshot.unreadable.get(path) != SYMLINK

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.links.graph import LinkGraph
-from linkgraph.page import decode
+from linkgraph.page import decode, has_links
 from vault.git.file_lists import INDEX, WORK_TREE, Version, at_commit, ignored_files
 from vault.git.object_reader import ObjectReader
 from vault.git.repository import Repository
@@ -116,8 +116,16 @@ class Workspace:
         return self.caches.pages.graph(self.snapshot)
 
     def text(self, path: str) -> str:
-        """The text of a page, to which the places in its `Page` refer."""
+        """The text of a page, to which the places in its `Page` refer. One that cannot be read has none."""
+        if self.is_unreadable(path):
+            return ""
         return decode(self.snapshot.read_exactly(path, MAX_PARSED_BYTES))
+
+    def is_unreadable(self, path: str) -> bool:
+        """Whether this is a page whose text cannot be had, as when a partial clone lacks it and is offline."""
+        if path not in self.snapshot.files or not has_links(path):
+            return False
+        return any(flaw.kind == "unreadable" for flaw in self.lazy_graph.page(path).flaws)
 
     @cached_property
     def is_git_ignored(self) -> Callable[[str], bool]:
