@@ -12,7 +12,7 @@ from vault.git.file_lists import Version, index_environment
 from vault.git.program import failure, fields, run, start
 from vault.git.repository import Repository
 
-_HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_HUNK = re.compile(r"^@@ -(?P<old>[\d,]+) \+(?P<new>[\d,]+) @@", re.MULTILINE)
 _PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
 
 
@@ -66,7 +66,7 @@ def hunks(old: bytes, new: bytes) -> list[Hunk]:
     heads = list(_HUNK.finditer(text))
     ends = [*(head.start() for head in heads[1:]), len(text)]
     return [
-        Hunk(_lines(head[1], head[2]), _lines(head[3], head[4]), text[head.start() : end])
+        Hunk(_lines(head["old"]), _lines(head["new"]), text[head.start() : end])
         for head, end in zip(heads, ends, strict=False)
     ]
 
@@ -84,5 +84,7 @@ def merged(base: bytes, ours: bytes, theirs: bytes, *, union: bool = False) -> b
     return None if process.returncode else output
 
 
-def _lines(first: str, count: str | None) -> range:
+def _lines(span: str) -> range:
+    """The lines that a hunk's header gives as `12,3`, or as `12` if there is one."""
+    first, _, count = span.partition(",")
     return range(int(first), int(first) + int(count or 1))

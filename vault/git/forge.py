@@ -13,6 +13,8 @@ _REMOTE = re.compile(
 
 
 class Forge(NamedTuple):
+    """A repository on a site such as GitHub. `name` is its path there, as in `owner/project`."""
+
     host: str
     name: str
 

@@ -24,6 +24,8 @@ _Record = tuple[int, tuple[str, ...], str, str, str]
 
 
 class Commit(NamedTuple):
+    """A commit, as it is shown to the user."""
+
     id: str
     date: str
     subject: str
@@ -58,6 +60,10 @@ class CommitLog:
             self._read(head)
         return History(self, head)
 
+    def time_of(self, commit: str) -> int:
+        time, *_ = self.records[commit]
+        return time
+
     def _read(self, head: str) -> None:
         request = as_lines([head, *(f"^{tip}" for tip in self._tips)])
         output = run(self.repository.root, *_LOG, "--ignore-missing", "--stdin", "--", input=request)
@@ -68,7 +74,7 @@ class CommitLog:
             commit, *parents = ids.split()
             if commit not in self.records:
                 time, date, subject = about.split(" ", 2)
-                later = max((self.records[parent][0] + 1 for parent in parents if parent in self.records), default=0)
+                later = max((self.time_of(parent) + 1 for parent in parents if parent in self.records), default=0)
                 writes = writes.strip("\n\0")
                 self.records[commit] = max(int(time or 0), later), tuple(parents), date, subject, writes
                 for path in writes.split("\0")[1::2]:
@@ -99,11 +105,12 @@ class History:
         return Commit(commit, date, subject)
 
     def parents(self, commit: str) -> tuple[str, ...]:
-        return self._records[commit][1]
+        _, parents, *_ = self._records[commit]
+        return parents
 
     def order(self, commit: str) -> tuple[int, str]:
         """A key that sorts older commits first, and each parent before its children."""
-        return self._records[commit][0], commit
+        return self._log.time_of(commit), commit
 
     def writes(self, path: str) -> list[Write]:
         """What the commits did to one file. A merge counts only where it differs from all of its parents."""
@@ -128,7 +135,7 @@ class History:
         )
 
     def written_by(self, commit: str) -> list[Write]:
-        items = self._records[commit][4].split("\0")
+        items = self._raw_writes(commit).split("\0")
         return [self._parsed(commit, about, path) for about, path in zip(items[0::2], items[1::2], strict=False)]
 
     def churn(self, commits: int) -> Counter[str]:
@@ -174,8 +181,12 @@ class History:
                 pending += self.parents(commit)
         return own, fork
 
+    def _raw_writes(self, commit: str) -> str:
+        *_, writes = self._records[commit]
+        return writes
+
     def _write(self, commit: str, path: str) -> Write:
-        writes = self._records[commit][4] + "\0"
+        writes = self._raw_writes(commit) + "\0"
         end = writes.index(f"\0{path}\0")
         return self._parsed(commit, writes[writes.rfind("\0", 0, end) + 1 : end], path)
 

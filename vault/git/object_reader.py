@@ -23,6 +23,8 @@ _FETCH = (
 
 
 class StoredObject(NamedTuple):
+    """An object as git hands it over."""
+
     id: str
     kind: str  # "blob", "tree", "commit" or "tag"
     content: bytes

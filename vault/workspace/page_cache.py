@@ -46,10 +46,15 @@ class PageCache:
         def page(path: str) -> Page:
             key = keys[path]
             if key not in pages:
-                pages[key] = _unpack(record(path)[1])
+                _, packed = record(path)
+                pages[key] = _unpack(packed)
             return pages[key]
 
-        return LinkGraph(snapshot.files, page, lambda path: record(path)[0])
+        def linked_names(path: str) -> tuple[str, ...]:
+            names, _ = record(path)
+            return names
+
+        return LinkGraph(snapshot.files, page, linked_names)
 
     def parse(self, snapshot: Snapshot) -> None:
         """Parse every page that is not known yet, all at once, which can use several processes."""

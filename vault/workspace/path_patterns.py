@@ -41,7 +41,7 @@ def obsidian_matcher(filters: Sequence[str]) -> Callable[[str], bool]:
     """Obsidian's "Excluded files": each is the start of a path, or a `/regular expression/`."""
     if not filters:
         return lambda path: False
-    expressions = [item for item in filters if len(item) > 2 and item[0] == item[-1] == "/"]
+    expressions = [item for item in filters if len(item) > 2 and item.startswith("/") and item.endswith("/")]
     prefixes = tuple(fold(item) for item in filters if item not in expressions)
     tests = [_bounded("(?i)" + unicodedata.normalize("NFC", item[1:-1]), item) for item in expressions]
     return lambda path: fold(path).startswith(prefixes) or any(matches(fold(path)) for matches in tests)
