@@ -133,6 +133,7 @@ def _preload():
 
 def _run(connection):
     """Become the process that the client describes, and give its exit code."""
+    os.register_at_fork(after_in_child=connection.close)  # or a worker that outlived us would keep the client waiting
     _, streams, _, _ = socket.recv_fds(connection, 1, 3)
     module, args, folder, env, first = marshal.loads(connection.makefile("rb").read())
     for number, stream in enumerate(streams):

@@ -38,7 +38,7 @@ def happen(landmark, skip, act, unless=()):
 
     def listen(event, args):
         nonlocal seen, done
-        if done or not _is_effect(event, args) or not (seen or re.search(landmark, f"{event} {args}")):
+        if done or not _is_effect(event, args) or not (seen or re.search(landmark, _described(event, args))):
             return
         seen += 1
         if seen > skip and event not in unless:
@@ -46,6 +46,11 @@ def happen(landmark, skip, act, unless=()):
             act()
 
     sys.addaudithook(listen)
+
+
+def _described(event, args):
+    """The later arguments are left out: a program's environment could mention anything."""
+    return f"{event} {args[:2]}"
 
 
 def _is_effect(event, args):

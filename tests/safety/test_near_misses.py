@@ -73,8 +73,9 @@ def test_file_that_seemed_gone_is_found_once_git_has_seen_its_rename(wiki, code)
 
 @pytest.mark.parametrize("landmark", ["write.lock", r"modules/\.groundvault-", "'mv'", "update-index"])
 def test_page_that_is_saved_during_a_move_keeps_the_save(wiki, landmark):
-    wiki.vault("mv", "a", "c", expect=None, first=at(landmark, saving(wiki.path / "modules/b.md", MINE)))
-    assert wiki.read("modules/b.md") == MINE
+    saved = f"See [[a]]. {MINE}"
+    wiki.vault("mv", "a", "c", expect=None, first=at(landmark, saving(wiki.path / "modules/b.md", saved)))
+    assert MINE in wiki.read("modules/b.md")
 
 
 def test_file_that_appears_at_the_new_name_during_a_move_is_not_overwritten(wiki):
