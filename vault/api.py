@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from linkgraph.errors import GroundvaultError
 from linkgraph.rules.rule import Finding
 from sync.plan import Flags
+from vault.claims.changes import check_change
+from vault.claims.documents import with_code
 from vault.freshness.judge import judge_pages
+from vault.freshness.stamps.stamped_commits import stamped_commits
 from vault.freshness.verdict import Verdict
 from vault.git.file_lists import INDEX, WORK_TREE, Version
 from vault.lint.linter import lint
@@ -42,6 +45,10 @@ class Vault:
 
     def lint(self, *, staged: bool = False, since: str | None = None) -> list[Finding]:
         return lint(self._open(INDEX if staged else WORK_TREE), since).findings
+
+    def check(self, *, staged: bool = False, since: str | None = None) -> list[Finding]:
+        workspace = with_code(self._open(INDEX if staged else WORK_TREE))
+        return [item.finding for item in check_change(workspace, (), since, stamped_commits(workspace)).objections]
 
     def links(self) -> list[Link]:
         graph = self._open().graph

@@ -18,6 +18,7 @@ from vault.version import __version__
 COMMANDS = {
     "init": "make a wiki, or adopt a vault",
     "lint": "check links, contracts and conventions",
+    "check": "find the sentences that the code disproves",
     "hook": "install or remove the pre-commit hook",
     "sync": "publish the vault",
     "status": "show pending edits, what a sync would do, and counts of problems",
@@ -46,8 +47,9 @@ COMMANDS = {
 }
 _EXTRAS = {"jinja2": "web", "nh3": "web", "pygments": "web", "watchfiles": "web", "mcp": "mcp", "psycopg": "postgres"}
 _EXAMPLES = """examples:
+  vault check              find the sentences in your Markdown that the code disproves
   vault init wiki          make a wiki in this code repository
-  vault lint               check it
+  vault lint               check its links
   vault stale              list the pages that the code has outgrown
   vault sync --finalize    publish it
 
@@ -147,7 +149,7 @@ def main(argv: list[str] | None = None) -> int:
 def entry() -> None:
     """The program."""
     _, name = _command_in(sys.argv[1:])
-    if name in ("lint", "hook"):
+    if name in ("lint", "hook", "check"):
         gc.disable()  # these are short, and make few cycles
     code = main()
     finish_streams()

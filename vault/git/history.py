@@ -95,6 +95,7 @@ class History:
         self.shallow = log.shallow
         self._log = log
         self._records = log.records
+        self._writes: dict[str, list[Write]] = {}
         self._side_branches: dict[str, tuple[set[str], int]] = {}
 
     def __contains__(self, commit: object) -> bool:
@@ -114,8 +115,10 @@ class History:
 
     def writes(self, path: str) -> list[Write]:
         """What the commits did to one file. A merge counts only where it differs from all of its parents."""
-        commits = (commit for commit in self._log.writers.get(path, "").split() if commit in self._landed)
-        return [self._write(commit, path) for commit in sorted(commits, key=self.order, reverse=True)]
+        if path not in self._writes:
+            commits = (commit for commit in self._log.writers.get(path, "").split() if commit in self._landed)
+            self._writes[path] = [self._write(commit, path) for commit in sorted(commits, key=self.order, reverse=True)]
+        return list(self._writes[path])
 
     def writes_since(self, path: str, base: str) -> list[Write]:
         """Those of `writes` that the commit `base` does not have."""

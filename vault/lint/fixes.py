@@ -1,4 +1,4 @@
-"""`vault lint --fix`: follow renamed pages in links, then renamed source and moved lines in citations."""
+"""`vault lint --fix`: follow renamed pages in links, then renamed source and moved lines in text and citations."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -7,10 +7,13 @@ from linkgraph.edit.retarget import rewritten
 from linkgraph.edit.stray_links import mend_links
 from linkgraph.errors import Refusal
 from linkgraph.page import Link
+from vault.claims.documents import page_documents
+from vault.claims.repairs import repair
 from vault.freshness.judge import Judge
 from vault.freshness.repairs import repaired
 from vault.freshness.stamps.grounding import Contents
 from vault.freshness.stamps.saving import save_contents
+from vault.freshness.stamps.stamped_commits import stamped_commits
 from vault.git.file_lists import WORK_TREE
 from vault.lint.linter import Linter, fork_of, head_of
 from vault.workspace.workspace import Workspace
@@ -26,6 +29,7 @@ def fix_vault(workspace: Workspace, chosen: Callable[[str], bool], since: str | 
         return chosen(path) and not ignored(path)
 
     yield from _fix_links(workspace, wanted, since)
+    yield from _fix_text(workspace.at(WORK_TREE), wanted)
     yield from _fix_citations(workspace.at(WORK_TREE), wanted)
 
 
@@ -44,6 +48,12 @@ def _fix_links(workspace: Workspace, wanted: Callable[[str], bool], since: str |
 
 def _relinked(workspace: Workspace, path: str, changes: Mapping[Link, Link]) -> Contents:
     return {path: rewritten(path, workspace.snapshot.read_exactly(path), workspace.graph.page(path).links, changes)}
+
+
+def _fix_text(workspace: Workspace, wanted: Callable[[str], bool]) -> Outcomes:
+    if workspace.source:
+        pages = page_documents(workspace, filter(wanted, workspace.graph.pages))
+        yield from repair(workspace, pages, stamped_commits(workspace))
 
 
 def _fix_citations(workspace: Workspace, wanted: Callable[[str], bool]) -> Outcomes:

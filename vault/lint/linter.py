@@ -12,6 +12,7 @@ from linkgraph.page import has_links
 from linkgraph.rules import unreadable
 from linkgraph.rules.rule import Finding
 from linkgraph.rules.scope import Past, Scope, State
+from vault.claims.catalog import KIND_NAMES
 from vault.git.diffs import removed_files
 from vault.git.file_lists import INDEX, WORK_TREE, index_entries, not_checked_out, tree_entries
 from vault.git.repository import SUBMODULE_MODE, Entry
@@ -69,7 +70,7 @@ def fork_of(workspace: Workspace, revision: str) -> Workspace:
 def check_rule_names(config: Config) -> None:
     """Raises an error if the settings give a level to a rule that does not exist."""
     for name in config.rules:
-        choose(name, [rule.name for rule in ALL_RULES], "rule")
+        choose(name, [*(rule.name for rule in ALL_RULES), *KIND_NAMES], "rule")
 
 
 class Linter:

@@ -1,8 +1,9 @@
 """The code that a vault describes: its files now and at any commit, and where a file or a name went."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from vault.git.archive import Archive
 from vault.git.errors import MissingObject
@@ -11,15 +12,25 @@ from vault.git.history import History
 from vault.git.renames import evident_renames, renames_between
 from vault.git.repository import SUBMODULE_MODE, Entry
 from vault.source.listing import Listing, fixed_folder
+from vault.source.roles import is_binary
 from vault.source.syntax.definitions import Definition
 from vault.source.syntax.dialects import suffix_of
 from vault.source.syntax.outline import LARGE_BYTES, MAX_SOURCE_BYTES, Outlined, outline
 from vault.source.syntax.source_file import SourceFile
 from vault.source.tree import SourceTree
+from vault.source.word_index import WordIndex
+from vault.storage.tracker import Tracker, untracked
 
 _MAX_HOMES = 20  # files in which to look for a definition that left its own
 _KEPT_BYTES = 40 << 20
 MAX_COMPARED_BYTES = 4 * MAX_SOURCE_BYTES
+
+
+class FileAt(NamedTuple):
+    """One version of a file."""
+
+    path: str
+    blob: str
 
 
 class Source:
@@ -28,13 +39,15 @@ class Source:
     `vault` is the wiki's folder in this repository, if it is in it. A cited folder or glob never takes in its files.
     """
 
-    def __init__(self, archive: Archive, version: Version, vault: str) -> None:
+    def __init__(self, archive: Archive, version: Version, vault: str, word_index: Callable[[], WordIndex]) -> None:
         self.archive = archive
         self.repository = archive.repository
         self.cache = archive.cache
         self.vault = vault
         self.tree = SourceTree(archive.objects, version)
         self.listing = Listing(self.tree.entries)
+        self.track: Tracker = untracked  # a command may put a display here
+        self._word_index = word_index
         self._contents: dict[str, bytes] = {}  # by id, the least recently read first
         self._kept_bytes = 0
         self.file = lru_cache(512)(self._file)
@@ -48,14 +61,6 @@ class Source:
     @cached_property
     def history(self) -> History:
         return self.archive.history(self.commit)
-
-    @cached_property
-    def state(self) -> str:
-        """A digest that differs whenever any file outside the vault does."""
-        import hashlib
-
-        ids = self.tree.ids([path for path in self.tree.entries if not self.in_vault(path)])
-        return hashlib.sha256(repr(sorted(ids.items())).encode()).hexdigest()
 
     def in_vault(self, path: str) -> bool:
         return bool(self.vault) and path.startswith(self.vault)
@@ -111,17 +116,37 @@ class Source:
         return next((name for name in names if name not in self.tree.entries and name in self.then(commit, name)), None)
 
     def holders(self, words: Collection[str]) -> dict[str, list[str]]:
-        """The files outside the vault that hold each word."""
-        new = {word.encode(): word for word in words if ("word", self.state, word) not in self.cache}
-        found: dict[str, list[str]] = {word: [] for word in new.values()}
-        files = {path: blob for path, blob in self.tree.files.items() if not self.in_vault(path)} if new else {}
-        self.archive.objects.prefetch(blob for path, blob in files.items() if path not in self.tree.on_disk)
-        for path, blob in sorted(files.items()):
-            for held in self._file(path, blob).words().intersection(new):
-                found[new[held]].append(path)
-        for word, paths in found.items():
-            self.cache.keep(("word", self.state, word), paths)
-        return {word: self.cache.remember(("word", self.state, word), list) for word in words}
+        """The files outside the vault that hold each word. Raises `MissingObject`."""
+        return {
+            word: sorted({file.path for file in self.files_with(word) if not self.in_vault(file.path)})
+            for word in words
+        }
+
+    def files_with(self, word: str) -> Iterator[FileAt]:
+        """The files that hold a word, comments included, in no fixed order. Raises `MissingObject`."""
+        texts = self._texts
+        return (file for blob in self.words.blobs_with(word) for file in texts.get(blob, ()))
+
+    @cached_property
+    def words(self) -> WordIndex:
+        """An index that has the words of all files of this version. Raises `MissingObject`."""
+
+        def read(blobs: list[str]) -> Iterator[tuple[str, bytes]]:
+            files = [self._texts[blob][0] for blob in blobs]
+            self.archive.objects.prefetch(file.blob for file in files if file.path not in self.tree.on_disk)
+            return ((file.blob, self.read(*file)) for file in self.track(files, "Reading the code"))
+
+        index = self._word_index()
+        index.cover(self._texts, read)
+        return index
+
+    @cached_property
+    def _texts(self) -> dict[str, list[FileAt]]:
+        """The files that can hold words, by their content."""
+        texts: dict[str, list[FileAt]] = {}
+        for path, blob in self.tree.ids([path for path in self.tree.entries if not is_binary(path)]).items():
+            texts.setdefault(blob, []).append(FileAt(path, blob))
+        return texts
 
     def home_of(self, definition: Definition, left: SourceFile, commit: str | None) -> SourceFile | None:
         """The file that has gained a definition of this name since `commit`."""

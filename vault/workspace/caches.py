@@ -12,6 +12,7 @@ from vault.workspace.page_cache import PageCache
 
 if TYPE_CHECKING:
     from vault.git.archive import Archive
+    from vault.source.word_index import WordIndex
 
 
 class Caches:
@@ -20,6 +21,7 @@ class Caches:
     def __init__(self, location: Location | None) -> None:
         self._folder = location.state_dir if location else None
         self._archives: dict[Repository, Archive] = {}
+        self._word_indexes: dict[Repository, WordIndex] = {}
         self.answers = Cache(self.file("freshness"))
 
     def file(self, name: str) -> CacheFile:
@@ -34,9 +36,19 @@ class Caches:
         from vault.git.archive import Archive
 
         if repository not in self._archives:
-            log_file = self.file(f"history-{zlib.crc32(os.fsencode(repository.common_dir)):08x}")
-            self._archives[repository] = Archive(repository, log_file, self.answers)
+            self._archives[repository] = Archive(repository, self._file_about(repository, "history"), self.answers)
         return self._archives[repository]
+
+    def word_index(self, repository: Repository) -> "WordIndex":
+        from vault.source.word_index import WordIndex
+
+        if repository not in self._word_indexes:
+            files = self._file_about(repository, "words"), self._file_about(repository, "recent-words")
+            self._word_indexes[repository] = WordIndex(*files)
+        return self._word_indexes[repository]
+
+    def _file_about(self, repository: Repository, name: str) -> CacheFile:
+        return self.file(f"{name}-{zlib.crc32(os.fsencode(repository.common_dir)):08x}")
 
     def save(self) -> None:
         self.pages.save()

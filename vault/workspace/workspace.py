@@ -44,7 +44,7 @@ class Workspace:
         self.location = location
         self.version = version
         self.caches = caches or Caches(location)
-        self._given_source = source
+        self.given_source = source
         self._given_snapshot = snapshot
         self._source_version = source_version
         # The versions of a vault share one reader, which spares the hook several git processes.
@@ -57,7 +57,7 @@ class Workspace:
         return Workspace(
             self.location,
             version,
-            source=self._given_source,
+            source=self.given_source,
             caches=self.caches,
             snapshot=snapshot,
             source_version=source_version,
@@ -78,7 +78,7 @@ class Workspace:
         if prefix == self.location.prefix:
             return then
         location = Location(repository.root / prefix, repository, prefix)
-        return Workspace(location, then.version, source=self._given_source, caches=self.caches, objects=self._objects)
+        return Workspace(location, then.version, source=self.given_source, caches=self.caches, objects=self._objects)
 
     def against(self, source_version: Version) -> "Workspace":
         """The same pages, with another version of the code."""
@@ -139,7 +139,7 @@ class Workspace:
     @cached_property
     def source_repository(self) -> Repository | None:
         """The repository of the code. A vault at the top of a repository may describe that repository's own files."""
-        found = find_source(self.location, self._given_source)
+        found = find_source(self.location, self.given_source)
         if found is None and cites_own_repository(self.location, lambda: self.graph):
             return self.location.repository
         return found
@@ -159,7 +159,8 @@ class Workspace:
         from vault.source.source import Source
 
         version = self._source_version or (self.version if repository == self.location.repository else WORK_TREE)
-        return Source(self.caches.archive(repository), version, self.location.prefix if self.inside_source else "")
+        vault = self.location.prefix if self.inside_source else ""
+        return Source(self.caches.archive(repository), version, vault, lambda: self.caches.word_index(repository))
 
     def require_source(self) -> "Source":
         if self.source is None:

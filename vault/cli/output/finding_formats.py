@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from linkgraph.rules.rule import Finding, Rule
 from linkgraph.wording import count
 from vault.cli.output.terminal import paint, printable
 from vault.version import __version__
+
+if TYPE_CHECKING:
+    from vault.claims.kind import Kind
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
@@ -69,7 +73,7 @@ def _command_text(text: str) -> str:
     return printable(text).replace("%", "%25")
 
 
-def as_sarif(findings: Sequence[Finding], rules: Sequence[Rule], prefix: str) -> dict[str, object]:
+def as_sarif(findings: Sequence[Finding], rules: "Sequence[Rule | Kind]", prefix: str) -> dict[str, object]:
     """A log for a code-scanning service. `prefix` is the vault's path in the repository."""
     described = [_sarif_rule(rule) for rule in rules]
     run = {
@@ -80,7 +84,7 @@ def as_sarif(findings: Sequence[Finding], rules: Sequence[Rule], prefix: str) ->
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _sarif_rule(rule: Rule) -> dict[str, object]:
+def _sarif_rule(rule: "Rule | Kind") -> dict[str, object]:
     summary, manual = rule.summary.translate(_SARIF_BRACES), (rule.doc or "").translate(_SARIF_BRACES)
     return {"id": rule.name, "shortDescription": {"text": summary}, "help": {"text": manual, "markdown": manual}}
 

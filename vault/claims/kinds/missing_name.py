@@ -1,0 +1,143 @@
+"""The text names a function, type, field or constant that the code does not have.
+
+It is an error if the program defined the name, outside its tests and examples, when the line was written, and no code
+has it now outside comments. `vault check --fix` follows a definition that was renamed.
+
+A name in code font that the code does not have in any spelling, and did not have then, is a warning with the nearest
+real name: it may be invented. There is none for a name that the sentence gives to another library, that the page's own
+samples bring in, or in a page where many names are unknown, which is then about other code.
+
+```console
+$ printf 'def apply_discount(price):\\n    return price * 0.9\\n' > ../cart.py
+$ cat cart.md
+`apply_discount` takes a tenth off. `apply_discounts` is run for each item.
+$ git add .. && git commit -qm 'Describe the cart'
+$ sed -i.old s/apply_discount/reduce_price/ ../cart.py && rm ../cart.py.old
+$ vault check
+```
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vault.claims.code.lost_names import loss_of
+from vault.claims.code.witness import Witness
+from vault.claims.kind import Claim, Fault, Kind, Said
+from vault.claims.prose.sentences import CODE, Sentence
+from vault.claims.prose.spelling import (
+    CHAIN,
+    NAME,
+    STARTS_WORD,
+    compound_names,
+    is_compound,
+    is_constant,
+    spellings,
+    words_of,
+)
+from vault.claims.scene import Scene
+from vault.source.syntax.source_file import SourceFile
+
+_SHORTEST_PLAIN = 4  # letters of a name that is one word
+
+# "React's `x`", "the Node `x`", "`x` from lodash".
+_OWNED_BEFORE = rf"(?:\w['’]s(?: [a-z]+)?|[a-z,(:] ?\b[A-Z][\w.+#]*[\w+#])[ *]+(?:{CODE}+(?:,| or| and|/) ?)*{CODE}?\Z"
+_OWNED_AFTER = rf"{CODE}*(?: [a-z]+)? (?:from|of|in) (?:the )?(?:[A-Z]\w+|\w+ (?:library|package|crate|module))"
+
+
+class Mention(NamedTuple):
+    qualifier: str  # the `os` of `os.path.join`
+    can_be_doubted: bool
+
+
+def find(sentence: Sentence) -> Iterator[Said]:
+    if sentence.is_sample:
+        return
+    whole = {name.start for name in sentence.names}
+    for span in sentence.spans:
+        text = sentence.without_paths[span.start - sentence.start : span.end - sentence.start]
+        is_ours = span.start in whole and not _is_given_away(sentence, span.start, span.end)
+        for number, chain in enumerate(re.finditer(rf"{STARTS_WORD}{CHAIN}", text)):
+            is_named = span.start in whole and number == 0
+            yield from _in_chain(chain, span.start, is_named=is_named, is_ours=is_ours and is_named)
+    for found in compound_names(sentence.prose):
+        start = sentence.start + found.start()
+        if sentence.without_paths[found.start()] != " ":
+            yield Said(found[0], start, start + len(found[0]), (found[0],), Mention("", can_be_doubted=False))
+
+
+def _in_chain(chain: re.Match[str], offset: int, *, is_named: bool, is_ours: bool) -> Iterator[Said]:
+    parts = list(re.finditer(NAME, chain[0]))
+    is_hyphenated = chain.string.startswith("-", chain.end()) or chain.string.endswith("-", 0, chain.start())
+    for part in parts:
+        name, start = part[0], offset + chain.start() + part.start()
+        stands_out = is_named or name[0].isupper() or chain.string.startswith("(", chain.start() + part.end())
+        if is_compound(name) or (stands_out and len(name) >= _SHORTEST_PLAIN and not is_hyphenated):
+            can_be_doubted = is_ours and is_compound(name) and not name.endswith("_") and not is_hyphenated
+            qualifier = parts[0][0] if part.start() else ""
+            yield Said(name, start, start + len(name), (name,), Mention(qualifier, can_be_doubted))
+
+
+def _is_given_away(sentence: Sentence, start: int, end: int) -> bool:
+    before, after = sentence.between(start - 120, start), sentence.between(end, end + 40)
+    return bool(re.search(_OWNED_BEFORE, before) or re.match(_OWNED_AFTER, after))
+
+
+def fits(claim: Claim, scene: Scene) -> bool:
+    return scene.code.uses(claim.subject)
+
+
+def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
+    name = claim.subject
+    loss = loss_of(name, scene.code, witness) if witness else None
+    if loss and (is_compound(name) or loss.definition.short_name == name):
+        return loss.fault(name, claim.start)
+    if not scene.doubts or not _is_doubtful(claim, scene) or (witness and witness.files_with(name)):
+        return None
+    nearest = scene.code.nearest(name)
+    if not scene.is_about_the_code and (nearest is None or not _is_made_of_own_words(name, scene)):
+        return None
+    never = ", and was not when this line was written" if witness else ""
+    hint = f"did you mean `{nearest}`?" if nearest else "use the name that the code has, or say whose name this is"
+    return Fault("warning", f"`{name}` is not in the code{never}", hint)
+
+
+def _is_doubtful(claim: Claim, scene: Scene) -> bool:
+    mention: Mention = claim.detail
+    name, code = claim.subject, scene.code
+    if claim.hedged or not mention.can_be_doubted or name in scene.reading.sample_words or scene.has_many_unknown_names:
+        return False
+    if re.match(
+        r"(?i:_*(?:my|your|some|foo|bar|old|new|example)(?![a-z]))|__\w+__$|\w+(?:Error|Exception)$", name
+    ) and not code.nearest(name):
+        return False
+    if any(code.uses(spelling) for spelling in spellings(name)[1:]) or code.mentions(name) or code.has_file_named(name):
+        return False
+    if is_constant(name) and not _has_known_prefix(name, scene):
+        return False
+    return not (mention.qualifier and _is_foreign(mention.qualifier, scene))
+
+
+def _has_known_prefix(name: str, scene: Scene) -> bool:
+    """An unknown constant is most often another program's environment variable, or one of ours that is put together."""
+    prefix, _, rest = name.partition("_")
+    is_composed = "_" in rest and any(scene.code.uses(spelling) for spelling in spellings(rest))
+    return not is_composed and scene.code.has_words_starting(f"{prefix}_")
+
+
+def _is_made_of_own_words(name: str, scene: Scene) -> bool:
+    return all(scene.code.mentions(word) or scene.code.mentions(word.capitalize()) for word in words_of(name))
+
+
+def _is_foreign(qualifier: str, scene: Scene) -> bool:
+    code = scene.code
+    files = code.files_with(qualifier)
+    is_imported = any(code.ask(_imports, file, qualifier) for file in files[:10])
+    return not files or (is_imported and qualifier.islower() and not code.has_file_named(qualifier))
+
+
+def _imports(file: SourceFile, name: str) -> bool:
+    return not file.import_lines.isdisjoint(file.lines_using(name))
+
+
+KIND = Kind("missing-name", __doc__, "is not in the code", find, fits, judge, sought=lambda claim: claim.words)

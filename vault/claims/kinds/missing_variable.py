@@ -1,0 +1,64 @@
+"""The text names an environment variable that the program has ceased to read.
+
+It is an error if the program read the variable when the line was written, and no code has it now. A variable that may
+be put together from a prefix and the name of a setting raises nothing. One that the code never had is left to
+`missing-name`.
+
+```console
+$ printf 'import os\\nport = os.environ["SHOP_PORT"]\\n' > ../serve.py
+$ cat serving.md
+Set `SHOP_PORT` to choose the port.
+$ git add .. && git commit -qm 'Describe the server'
+$ echo 'port = 8080' > ../serve.py
+$ vault check
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from vault.claims.code.outlines import uses_word
+from vault.claims.code.witness import Witness
+from vault.claims.kind import Claim, Fault, Kind, Said
+from vault.claims.prose.sentences import Sentence
+from vault.claims.prose.spelling import STARTS_WORD, spellings
+from vault.claims.scene import Scene
+from vault.source.roles import role_of
+from vault.source.syntax.source_file import SourceFile
+
+_VARIABLE = rf"{STARTS_WORD}[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++(?![a-z_*<{{])"
+_READS = r"""(?i:env|\bvar)[^\n]{0,40}["'`]%b["'`]|\benv\.%b\b|\$\{%b:?[-=+]"""
+
+
+def find(sentence: Sentence) -> Iterator[Said]:
+    for found in re.finditer(_VARIABLE, sentence.without_paths) if "_" in sentence.text else ():
+        yield Said(found[0], sentence.start + found.start(), sentence.start + found.end(), (found[0],))
+
+
+def fits(claim: Claim, scene: Scene) -> bool:
+    return scene.code.uses(claim.subject)
+
+
+def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
+    name, code = claim.subject, scene.code
+    files = [file for file in witness.files_with(name) if role_of(file.path) == "program"] if witness else []
+    reader = next((file for file in files if code.ask(_reads, file, name)), None)
+    if witness is None or reader is None or _may_be_composed(name, scene):
+        return None
+    turn = witness.turn(reader, lambda version: code.ask(uses_word, version, name))
+    message = f"{reader.path} read `{name}` when this line was written, and no code has it {turn.since}"
+    return Fault("error", message, "say how that is set now, or take it out", reader.path, commit=turn.commit)
+
+
+def _reads(file: SourceFile, name: str) -> bool:
+    return re.search(_READS.encode() % ((name.encode(),) * 3), file.scan.code) is not None
+
+
+def _may_be_composed(name: str, scene: Scene) -> bool:
+    """Whether the program has both `SHOP_` and a setting such as `max_items`, which would make `SHOP_MAX_ITEMS`."""
+    prefix, _, rest = name.partition("_")
+    has_setting = any(scene.code.files_with(spelling) for spelling in spellings(rest))
+    return has_setting and ("_" in rest or bool(scene.code.files_with(f"{prefix}_")))
+
+
+KIND = Kind("missing-variable", __doc__, "is not read by the code", find, fits, judge, sought=lambda claim: claim.words)

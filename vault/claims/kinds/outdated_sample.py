@@ -1,0 +1,134 @@
+"""A code sample uses a name that is gone, or shows source that has been rewritten.
+
+It is an error if the program defined the name when that line of the sample was written, and no code has it now.
+`vault check --fix` follows a rename. A name that the sample brings in itself counts only if the sample was a copy of
+the source. It is a warning if the sample was such a copy, and some of its lines are not in that file any more.
+
+```console
+$ printf 'def apply_discount(price):\\n    return price * 0.9\\n' > ../cart.py
+$ printf '~~~python\\nprice = apply_discount(100)\\n~~~\\n' > cart.md
+$ git add .. && git commit -qm 'Show a discount'
+$ echo 'RATE = 0.9' > ../cart.py
+$ vault check
+```
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from linkgraph.wording import count
+from vault.claims.code.lost_names import loss_of
+from vault.claims.code.witness import Witness
+from vault.claims.kind import Claim, Fault, Kind, Said
+from vault.claims.prose.samples import is_same_language, sample_file
+from vault.claims.prose.sentences import Sentence
+from vault.claims.prose.spelling import compound_names
+from vault.claims.scene import Scene
+from vault.source.source import FileAt
+from vault.source.syntax.scan import Scan
+from vault.source.syntax.source_file import SourceFile
+
+_SHORTEST_LINE = 12  # characters of a line that is not just punctuation or a keyword
+_FEWEST_LINES = 4
+_COPIED = 0.8  # the share of a sample's lines that a file has, if the sample is a copy of it
+_MAX_FILES = 3
+
+_DECLARED = r"\b(?:const|let|var|val|def|fn|func|function|class|struct|interface|type|as|for) +(\w+)|^\s*(\w+) *:?= "
+
+
+class Use(NamedTuple):
+    """One name in a sample."""
+
+    line: str  # squeezed, if the sample declares the name itself
+
+
+class Copy(NamedTuple):
+    """A whole sample, which may have been copied from the source."""
+
+    sample: str  # the path of its `sample_file`
+    lines: tuple[str, ...]
+
+
+def find(sentence: Sentence) -> Iterator[Said]:
+    if not sentence.is_sample:
+        return
+    text, sample = sentence.without_paths, sample_file(sentence)
+    declared = {name for pair in re.findall(_DECLARED, text, re.MULTILINE) for name in pair}
+    names = list(compound_names(text))
+    for found in names:
+        line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0] if found[0] in declared else ""
+        start = sentence.start + found.start()
+        yield Said(found[0], start, start + len(found[0]), (found[0],), Use("".join(line.split())))
+    lines = tuple(dict.fromkeys(_lines_of(sample.scan))) if sample else ()
+    if sample and names and len(lines) >= _FEWEST_LINES:
+        words = tuple(dict.fromkeys(found[0] for found in names))
+        start = sentence.start + len(sentence.text) - len(sentence.text.lstrip())
+        yield Said(f"the sample of {words[0]}", start, sentence.end, words, Copy(sample.path, lines))
+
+
+def _lines_of(scan: Scan) -> list[str]:
+    squeezed = ("".join(line.split()).rstrip(",;") for line in scan.without_imports().code.decode().split("\n"))
+    return [line.replace("'", '"') for line in squeezed if len(line) >= _SHORTEST_LINE and "..." not in line]
+
+
+def _lacking(file: SourceFile, lines: tuple[str, ...]) -> list[str]:
+    """Those of a sample's lines that a file does not have, however it breaks its own."""
+    text = b"".join(file.read().split()).replace(b"'", b'"')
+    return [line for line in lines if line.encode() not in text]
+
+
+def _original(claim: Claim, scene: Scene) -> FileAt | None:
+    """The file that has the most of a sample's lines, if it has a fair share."""
+    copy: Copy = claim.detail
+    held = (scene.code.files_with(word) for word in claim.words)
+    rarest = min((files for files in held if files), key=len, default=[])
+    files = [file for file in rarest if is_same_language(copy.sample, file.path)]
+    lacks = {file: len(scene.code.ask(_lacking, file, copy.lines)) for file in files[:_MAX_FILES]}
+    best = min(lacks, key=lacks.__getitem__, default=None)
+    return best if best and 3 * lacks[best] <= 2 * len(copy.lines) else None
+
+
+def fits(claim: Claim, scene: Scene) -> bool:
+    if isinstance(claim.detail, Use):
+        return scene.code.uses(claim.subject)
+    file = _original(claim, scene) if scene.doubts else None
+    return file is None or not scene.code.ask(_lacking, file, claim.detail.lines)
+
+
+def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
+    if witness is None:
+        return None
+    return _lost_name(claim, scene, witness) if isinstance(claim.detail, Use) else _rewritten(claim, scene, witness)
+
+
+def _lost_name(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:
+    loss = loss_of(claim.subject, scene.code, witness)
+    if loss is None:
+        return None
+    own_line = claim.detail.line.rstrip(",;").replace("'", '"')
+    if own_line and not scene.is_about_the_code and scene.code.ask(_lacking, loss.file, (own_line,)):
+        return None
+    return loss.fault(claim.subject, claim.start)
+
+
+def _rewritten(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:
+    lines, code = claim.detail.lines, scene.code
+    file = _original(claim, scene)
+    old = witness.version_of(file) if file else None
+    if file is None or old is None:
+        return None
+    never_there = code.ask(_lacking, old, lines)
+    lost = [line for line in code.ask(_lacking, file, lines) if line not in never_there]
+    if not lost or len(lines) - len(never_there) < _COPIED * len(lines):
+        return None
+    turn = witness.turn(old, lambda version: set(lost).isdisjoint(code.ask(_lacking, version, lines)))
+    message = f"this sample was a copy of {file.path}, which lacks {count(len(lost), 'line')} of it {turn.since}"
+    return Fault("warning", message, "copy that code again, or point to it", file.path, commit=turn.commit)
+
+
+def sought(claim: Claim) -> tuple[str, ...]:
+    return claim.words if isinstance(claim.detail, Use) else ()
+
+
+KIND = Kind("outdated-sample", __doc__, "is not in the code", find, fits, judge, sought=sought)

@@ -1,0 +1,217 @@
+"""The text gives a constant, a setting or a parameter another value than the code does.
+
+Values are read from prose ("defaults to 30 seconds"), from a table's Default column, from `name = 5`, and from any
+number that shares a sentence with the name. Units are allowed for, so "30 seconds" agrees with `30_000`.
+
+It is an error if the code had the stated value when the line was written, and has another now. It is an error too if
+the text calls the value a default, or gives it to a constant, and the code has one value for that name, which is
+another. Where the code has several, and none is the stated one, it is a warning.
+
+```console
+$ echo 'max_failures = 3' > ../settings.py
+$ cat agent.md
+`max_failures` defaults to 3.
+$ git add .. && git commit -qm 'Describe the agent'
+$ echo 'max_failures = 5' > ../settings.py
+$ vault check
+```
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vault.claims.code.present import OWN
+from vault.claims.code.witness import Witness
+from vault.claims.kind import Claim, Fault, Kind, Said
+from vault.claims.prose.literals import is_literal, literals_in
+from vault.claims.prose.sentences import Sentence
+from vault.claims.prose.spelling import folded, is_compound, is_constant, parts_of, spellings
+from vault.claims.prose.stated_values import Form, stated_values
+from vault.claims.scene import Scene
+from vault.source.source import FileAt
+from vault.source.syntax.facts.bindings import Binding, bindings
+from vault.source.syntax.facts.stated import agrees
+from vault.source.syntax.source_file import SourceFile
+
+_MAX_FILES = 60  # that hold a name; past it the name is too common to be followed
+_LONGEST_SHOWN = 60
+
+# A literal, a constant or a default somewhere after the name. Most files only use a name, and need no parse.
+_MAY_BIND = (
+    rb"""%b\b[^\n]{0,200}?(?:[=:(,|?][ &\[]*+(?:-?\d|["'A-Z]|true|false|\n)|\{\s*+(?:return )?[\d"tf]|\n?.*default)|"""
+    rb"""default.*\s*+.*%b|define %b"""
+)
+
+
+class Statement(NamedTuple):
+    name: str
+    owner: str
+    value: str
+    form: Form
+    others: tuple[str, ...]  # the sentence's other values, one of which may be the right one
+
+
+class _Place(NamedTuple):
+    """Where the code gives the name a value."""
+
+    file: FileAt
+    name: str  # as it is spelled there
+    binding: Binding
+
+    @property
+    def holder(self) -> str:
+        return self.binding.definition.name if self.binding.definition else ""
+
+    @property
+    def shown(self) -> str:
+        text = " ".join(self.binding.value.text.split())
+        worth = self.binding.value.worth
+        is_built = worth is not None and worth.kind in ("number", "text", "boolean") and not is_literal(text)
+        if is_built and worth:
+            text = f"{worth.value:g}" if worth.kind == "number" else repr(worth.value)
+        return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
+
+    def has(self, value: str) -> bool | None:
+        return agrees(value, self.binding.value.worth)
+
+
+def find(sentence: Sentence) -> Iterator[Said]:
+    found = stated_values(sentence)
+    values = [literal.text for literal in literals_in(sentence)] if found and not sentence.is_sample else []
+    for chain, value, form, start in found:
+        *owners, name = parts_of(chain)
+        if form == "near" and not (is_compound(name) or is_constant(name)):
+            continue
+        others = tuple(dict.fromkeys(other for other in values if other != value.text)) if form == "near" else ()
+        statement = Statement(name, owners[-1] if owners else "", value.text, form, others)
+        words = (name,) if is_constant(name) or form == "near" else tuple(spellings(name)[:5])
+        yield Said(
+            f"{chain} = {value.text}", min(start, value.start), max(value.end, start + len(chain)), words, statement
+        )
+
+
+def fits(claim: Claim, scene: Scene) -> bool:
+    statement: Statement = claim.detail
+    places = [place for place in _places(claim, scene) if place.binding.role != "use"]
+    if statement.form == "near" and any(place.has(value) for place in places for value in statement.others):
+        return True
+    return not any(_differs(place, statement) for place in places)
+
+
+def _differs(place: _Place, statement: Statement) -> bool:
+    return place.has(statement.value) is False
+
+
+def _places(claim: Claim, scene: Scene) -> list[_Place]:
+    """The name as it is written counts before its other spellings, and the owner that the text gives before others."""
+    statement: Statement = claim.detail
+    code = scene.code
+    places: list[_Place] = []
+    for name in claim.words:
+        files = code.files_with(name, OWN)
+        if len(files) > _MAX_FILES:
+            files = [file for file in files if file.path in scene.cited][:_MAX_FILES]
+        if is_compound(name) or "-" in name or name == statement.name:
+            places += [_Place(file, name, item) for file in files for item in code.ask(_bindings, file, name)]
+    if not statement.owner:
+        return places
+    owned = [place for place in places if folded(statement.owner) in folded(f"{place.file.path} {place.holder}")]
+    return owned if owned or not is_compound(statement.name) else places
+
+
+def _bindings(file: SourceFile, name: str) -> list[Binding]:
+    may_bind = re.search(_MAY_BIND % ((re.escape(name.encode()),) * 3), file.read())
+    return bindings(file, name) if may_bind else []
+
+
+def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
+    statement: Statement = claim.detail
+    places = _places(claim, scene)
+    defining = [place for place in places if place.binding.role != "use"]
+    differing = [place for place in defining if _differs(place, statement)]
+    agreeing = [place for place in defining if place.has(statement.value)]
+    for place in differing if witness else ():
+        assert witness
+        old = witness.version_of(place.file)
+        if old and _has_it(old, place, statement, scene) and not _has_it(place.file, place, statement, scene):
+            return _changed(claim, scene, witness, old, place, agreeing)
+    if claim.hedged or statement.form == "near" or any(place.has(statement.value) for place in places):
+        return None
+    return _never_had(claim, scene, differing, defining)
+
+
+def _has_it(file: FileAt, like: _Place, statement: Statement, scene: Scene) -> bool:
+    """Whether some version of a file has the stated value at the same place."""
+    there = (_Place(file, like.name, item) for item in scene.code.ask(_bindings, file, like.name))
+    return any(
+        place.holder == like.holder and place.binding.role != "use" and place.has(statement.value) for place in there
+    )
+
+
+def _changed(
+    claim: Claim, scene: Scene, witness: Witness, old: FileAt, place: _Place, agreeing: list[_Place]
+) -> Fault | None:
+    statement: Statement = claim.detail
+    is_meant = place.file.path in scene.cited and not any(item.file.path in scene.cited for item in agreeing)
+    is_proved = not agreeing or is_meant
+    if not is_proved and not (scene.doubts and is_compound(statement.name) and statement.form != "near"):
+        return None
+    turn = witness.turn(old, lambda version: _has_it(version, place, statement, scene))
+    line = place.binding.value.line
+    message = (
+        f"`{statement.name}` was {statement.value} when this line was written, and is {place.shown} {turn.since} "
+        f"({place.file.path}:{line})"
+    )
+    hint = "give the value that it has now"
+    if not is_proved:
+        hint = f"see which the text means: it is still {statement.value} in {agreeing[0].file.path}"
+    return Fault("error" if is_proved else "warning", message, hint, place.file.path, line, place.holder, turn.commit)
+
+
+def _never_had(claim: Claim, scene: Scene, differing: list[_Place], defining: list[_Place]) -> Fault | None:
+    statement: Statement = claim.detail
+    name = statement.name
+    is_distinct = is_compound(name) or "-" in name or is_constant(name)
+    is_meant = is_distinct or bool(statement.owner) or all(place.file.path in scene.cited for place in defining)
+    if (
+        not is_meant
+        or (statement.form == "equation" and not is_constant(name))
+        or not _is_comparable(statement, differing)
+    ):
+        return None
+    if any(
+        scene.code.ask(_stands_near, file, name, statement.value)
+        for file in scene.code.files_with(name, OWN)[:_MAX_FILES]
+    ):
+        return None
+    place = differing[0]
+    is_proved = is_distinct and len({item.binding.value.worth for item in differing}) == 1
+    # A zero often means that the real default is worked out later.
+    is_proved = is_proved and place.shown not in ("0", "-1", '""', "''", "[]")
+    line = place.binding.value.line
+    message = f"`{name}` is {place.shown}, and not {statement.value} ({place.file.path}:{line})"
+    return Fault(
+        "error" if is_proved else "warning", message, "give the value that it has", place.file.path, line, place.holder
+    )
+
+
+def _is_comparable(statement: Statement, differing: list[_Place]) -> bool:
+    """Text that is not in quotes may describe a value, as `$HOME/.cache` or `currentDirectory` do."""
+    is_text = any(
+        place.binding.value.worth and place.binding.value.worth.kind in ("text", "list") for place in differing
+    )
+    return not is_text or re.fullmatch(r"""["'].*["']|[a-z][a-z\d.-]*""", statement.value) is not None
+
+
+def _stands_near(file: SourceFile, name: str, value: str) -> bool:
+    """Whether the code has the stated number or text on a line with the name, in some form that is not understood."""
+    word = re.match(r"\W*([\w.]*)", value.replace(",", ""))
+    if word is None or word[1].lower() in ("true", "false"):
+        return False
+    lines = file.scan.code.split(b"\n")
+    near = (b" ".join(lines[line - 1 : line + 1]).replace(b"_", b"") for line in file.lines_using(name))
+    return any(re.search(rb"(?<![\w.])%b(?![\w.])" % re.escape(word[1].encode()), text) for text in near)
+
+
+KIND = Kind("wrong-value", __doc__, "does not hold in the code", find, fits, judge)

@@ -1,0 +1,1 @@
+"""Reading Markdown for what it claims. Nothing here looks at the code."""

@@ -1,0 +1,63 @@
+"""Telling a record of the past or a plan, which describes the code of its day, from a page about the code as it is."""
+
+import re
+
+from linkgraph.conventions import LOG, declares_sources
+from linkgraph.page import Page
+
+_KINDS = (
+    r"change-?logs?|changes|changesets?|history|news|releases|release-notes?|whats-?new|migrat(?:ion|ing)s?-(?:guides?|"
+    r"from|to|v?\d\w*)|upgrad(?:e|ing)|adrs?|decisions?|rfcs?|proposals?|plans?|planning|roadmap|backlog|todos?|"
+    r"post-?mortems?|retrospectives?|archived?|archives|blog|posts|journal|worklog|devlog|deprecated|versioned-docs"
+)
+_LAST_WORDS = r"audit|review|report|notes|log|summary|analysis|investigation|research|progress|status|handoff|prd"
+_NAMED_AS_RECORD = (
+    rf"(?:^|[/-])(?:{_KINDS})(?:/|-?v?[\d.x]*$)|(?:^|/)(?:change-?log|adr|rfc|plan|audit|migrating|upgrading)-"
+    rf"|(?<!code)-(?:{_LAST_WORDS})$|(?:^|[/-])migrat(?:ion|ing|e)$|/(?:migration|research|reviews|audits|reports)/"
+)
+_DATED = r"(?<!\d)(?:19|20)\d\d[-_./]?[01]\d[-_./]?[0-3]\d(?!\d)|(?:^|/)v?\d+\.\d+[\d.x]*(?:/|$)"
+_TITLED_AS_RECORD = (
+    r"\b(?:change ?log|release notes|(?:migration|upgrade) guide|(?:migrating|upgrading) (?:from|to)|post-?mortem|"
+    r"(?:implementation|refactor\w*|migration|action|project|cleanup) plan|decision record)\b"
+    r"|\A\W*(?:adr|rfc)\b|\A\W*(?:plan|proposal|design)\s*:|更新日志|変更履歴|변경 이력"
+)
+_HEADER_LINE = (
+    r"^[\s>*_|-]*+(?:date|status|authors?|created|deciders|日期|状态|作者|日付|ステータス|날짜|상태|작성자)[*_ ]*+[:：|"
+    r"]"
+    r"|^\#{2,3} status\s*$"
+)
+_OPENING_LINES = 12
+_PINNED = (
+    r"\b(?:lines?|references?|locations?|citations?)\b[^.\n]{0,80}\b(?:refer|as of|at|from|against|relative to|"
+    r"pinned)\b"
+    r"[^.\n]{0,40}(?:\b(?:commit|revision|tag|version)\b[^.\n]{0,6}[\da-f]{7}|\b(?=[a-f]*\d)[\da-f]{7,40}\b|\bv\d+\.\d)"
+)
+
+
+def is_record(path: str, page: Page, text: str) -> bool:
+    """Whether a page is a log, a changelog, a decision record, a plan or a migration guide.
+
+    A page that cites source means to stay true, so its name alone does not make it one: it may be about `history.py`.
+    """
+    opening = [line for line in text.split("\n")[page.body_line - 1 :] if line.strip()]
+    if path.rpartition("/")[2].lower() == LOG or _opens_with_header(opening[:_OPENING_LINES]):
+        return True
+    if declares_sources(page):
+        return False
+    name = re.sub(r"[_ .]+(?!\d)|_", "-", path.rpartition(".")[0].lower())
+    is_named_so = re.search(_NAMED_AS_RECORD, name) or re.search(_DATED, name)
+    return bool(is_named_so or re.search(_TITLED_AS_RECORD, page.title or "", re.IGNORECASE))
+
+
+def pins_its_lines(text: str) -> bool:
+    """Whether a page says that its line numbers are those of some commit."""
+    return re.search(_PINNED, text, re.IGNORECASE) is not None
+
+
+def _opens_with_header(lines: list[str]) -> bool:
+    for line in lines:
+        if re.match(_HEADER_LINE, line, re.IGNORECASE):
+            return True
+        if line.startswith(("```", "~~~", "## ")):
+            break
+    return False

@@ -1,0 +1,100 @@
+"""Which files held a word in earlier commits.
+
+The commits are visited from the newest to the oldest, and only what differs from one to the next is looked at. So each
+old content is read once, however many commits had it, and no process is started for a commit.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+from vault.git.errors import MissingObject
+from vault.git.file_lists import tree_entries
+from vault.git.repository import SUBMODULE_MODE
+from vault.source.roles import role_of
+from vault.source.source import MAX_COMPARED_BYTES, FileAt, Source
+from vault.source.word_index import indexed_words
+
+_MOST_SEARCHED = 24  # words that are looked for one by one; for more, splitting the text into its words is quicker
+
+
+class _Stay(NamedTuple):
+    """A content that a path had in a run of the commits, given by their numbers."""
+
+    file: FileAt
+    commits: range
+
+
+def past_holders(source: Source, wanted: Mapping[str, Collection[str]]) -> dict[tuple[str, str], list[FileAt]]:
+    """For each commit and each of its words, the files of the program and its settings that held the word then.
+
+    Raises `MissingObject`.
+    """
+    cache = source.cache
+    unknown = {
+        commit: new
+        for commit, words in wanted.items()
+        if (new := {word for word in words if ("held", commit, word) not in cache})
+    }
+    found = _search(source, unknown) if unknown else {}
+    return {
+        (commit, word): cache.remember(("held", commit, word), sorted(found.get((commit, word), ())).copy)
+        for commit, words in wanted.items()
+        for word in words
+    }
+
+
+def _search(source: Source, wanted: Mapping[str, set[str]]) -> dict[tuple[str, str], list[FileAt]]:
+    history = source.history
+    commits = sorted(wanted, key=lambda commit: history.order(commit) if commit in history else (0, ""), reverse=True)
+    stays = list(_stays(source, commits))
+    present = set(source.tree.files.values())
+    source.archive.objects.prefetch(stay.file.blob for stay in stays if stay.file.blob not in present)
+    indexed: dict[str, set[str]] = defaultdict(set)
+    for word in set().union(*wanted.values()):
+        for file in source.files_with(word):
+            indexed[file.blob].add(word)
+    found: dict[tuple[str, str], list[FileAt]] = defaultdict(list)
+    for file, numbers in source.track(stays, "Reading the history"):
+        had_it = commits[numbers.start : numbers.stop]
+        if file.blob in present:
+            held = indexed[file.blob]
+        else:
+            held = _held(_content(source, file, had_it[0]), set().union(*(wanted[commit] for commit in had_it)))
+        for commit in had_it if held else ():
+            for word in held & wanted[commit]:
+                found[commit, word].append(file)
+    return found
+
+
+def _stays(source: Source, commits: list[str]) -> Iterator[_Stay]:
+    entries = tree_entries(source.repository, commits[0])
+    since = {FileAt(path, entry.id): 0 for path, entry in entries.items() if _is_searched(path)}
+    for number, (newer, older) in enumerate(pairwise(commits), 1):
+        for path, left, came in source.archive.trees.changes(newer, older):
+            if left and _is_searched(path):
+                yield _Stay(FileAt(path, left), range(since.pop(FileAt(path, left)), number))
+            if came and _is_searched(path):
+                since[FileAt(path, came)] = number
+    yield from (_Stay(file, range(first, len(commits))) for file, first in since.items())
+
+
+def _content(source: Source, file: FileAt, commit: str) -> bytes:
+    try:
+        return source.archive.objects.read(file.blob, MAX_COMPARED_BYTES)
+    except MissingObject:
+        if source.archive.trees.files(commit, file.path)[file.path].mode == SUBMODULE_MODE:
+            return b""
+        raise
+
+
+def _is_searched(path: str) -> bool:
+    return role_of(path) in ("program", "settings")
+
+
+def _held(data: bytes, words: set[str]) -> set[str]:
+    if len(words) <= _MOST_SEARCHED:
+        words = {word for word in words if word.encode() in data}
+    all_words = indexed_words(data) if words else set()
+    return {word for word in words if word.encode() in all_words}
