@@ -163,6 +163,29 @@ def test_cited_definition_that_no_paragraph_names_is_answered_for_by_the_first(s
     assert shop.lines() == [7]
 
 
+@pytest.mark.parametrize(
+    ("added", "lines"),
+    [("def new_{}():\n    return {}\n", [7]), ("# A note {}\n# on {}\n", []), ("import a{}\nimport b{}\n", [])],
+)
+def test_broad_change_in_code_that_no_paragraph_names_is_drift_at_one(shop, added, lines):
+    shop.cite(body=BODY).commit({"app.py": CODE + "".join(added.format(number, number) for number in range(6))})
+    assert shop.lines() == lines
+
+
+@pytest.mark.parametrize(
+    ("body", "status"), [("`long_job` is long.", "touched"), ("`long_job` calls `step_7`.", "stale")]
+)
+def test_small_change_in_a_long_definition_is_drift_only_where_the_page_names_it(shop, body, status):
+    before = "def long_job():\n" + "".join(f"    step_{number}()\n" for number in range(200))
+    assert changes(shop, before, before.replace("step_7()", "step_7(a)"), body).status == status
+
+
+def test_file_that_lost_a_third_of_its_words_is_drift_at_each_paragraph_that_refers_to_it(shop):
+    before = "".join(f"word{number}\n" for number in range(60))
+    changes(shop, before, before.replace("word", "term", 30), "Intro.\n\nSee data.txt.\n\nAnd data.txt.", "data.txt")
+    assert shop.lines() == [9, 11]
+
+
 def test_gate_goes_by_the_paragraph(shop):
     shop.cite(body="Intro.\n\n```py\ntotal_price(cart, 0)[[0]]\n```")
     shop.write({"app.py": CODE.replace("cart, tax", "cart, tax, fee")})

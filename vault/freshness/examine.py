@@ -143,7 +143,7 @@ class Examiner:
             return _Compared(named + cited, lost, by_citation.followed_ranges(change, citation.ranges))
         found = by_citation.definition_changes(change, citation.definition, concern) if citation.definition else None
         if found is None:
-            found = by_citation.rewrite_changes(change, concern)
+            found = by_citation.broad_changes(change, concern)
             found += by_citation.unnamed_changes(change, statements) if None in scope else []
         return _Compared(named + found, lost)
 

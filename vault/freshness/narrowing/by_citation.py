@@ -8,15 +8,18 @@ from itertools import compress
 from vault.freshness.mentions import is_distinctive
 from vault.freshness.narrowing.by_name import meant
 from vault.freshness.narrowing.change import Change, opening
-from vault.freshness.narrowing.file_change import FileChange, span_of
+from vault.freshness.narrowing.file_change import FileChange, has_other_statements, span_of
 from vault.freshness.statements import Statement
 from vault.source.citations import Citation
 from vault.source.moved_lines import LineRange, follow_lines, only_reformatted
 from vault.source.syntax.definitions import in_order
 from vault.source.syntax.scan import words_in
 from vault.source.syntax.source_file import SourceFile
+from vault.source.syntax.syntax_diff import difference
 
 _REWRITABLE_LINES = 40
+_FEWEST_CHANGED_LINES = 10  # those that went and those that came
+_BROAD_SHARE = 0.05  # of a file's lines
 
 
 class Concern:
@@ -105,12 +108,21 @@ def followed_ranges(change: FileChange, cited: Sequence[LineRange]) -> tuple[Lin
     return tuple((span[0] <= len(before) and follow_lines(before, after, span)) or span for span in cited)
 
 
-def rewrite_changes(change: FileChange, concern: Concern) -> list[Change]:
-    """For a file that is cited whole and lost a third of its words. Counting lines would let a formatter do that."""
-    before, lines = change.old.words(), change.old.read().count(b"\n")
-    if lines < _REWRITABLE_LINES or 3 * len(before - change.new.words()) <= len(before):
+def broad_changes(change: FileChange, concern: Concern) -> list[Change]:
+    """For a file that is cited whole. A broad change leaves a page behind even if it names nothing of it."""
+    old, new, size = change.old, change.new, change.old.read().count(b"\n") + 1
+    if size > _REWRITABLE_LINES and 3 * len(old.words() - new.words()) > len(old.words()):
+        return concern.placed(Change("stale", "was mostly rewritten", old=(1, size)))
+    least = max(_FEWEST_CHANGED_LINES, size * _BROAD_SHARE)
+    if len(change.lost_lines) + len(change.gained_lines) < least or len(_code_lines(old) ^ _code_lines(new)) < least:
         return []
-    return concern.placed(Change("stale", "was mostly rewritten", old=(1, lines + 1)))
+    if not (has_other_statements(old, old.read(), new.read()) or difference(old, new) == "code"):
+        return []
+    return concern.placed(Change("stale", "changed in many lines", old=(1, size)))[:1]
+
+
+def _code_lines(file: SourceFile) -> set[bytes]:
+    return {b"".join(line.split()) for line in file.scan.without_imports().code.split(b"\n")}
 
 
 def unnamed_changes(change: FileChange, statements: Sequence[Statement]) -> list[Change]:

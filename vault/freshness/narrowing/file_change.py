@@ -107,16 +107,19 @@ def span_of(definitions: list[Definition]) -> LineRange:
     return definitions[0].first_line, max(item.last_line for item in definitions)
 
 
+def has_other_statements(file: SourceFile, was: bytes, now: bytes) -> bool:
+    """Whether two texts in a file's language plainly differ in their code, which spares a parse."""
+    before, after = (Counter(_STATEMENT_WORD.findall(Scan(file.dialect, text).bare)) for text in (was, now))
+    return file.grammar is not None and before != after
+
+
 def _compare(
     old: SourceFile, before: list[Definition], new: SourceFile, after: list[Definition], members: bool
 ) -> DefinitionChange:
     was, now = (
         b"\n".join(file.text(item, members=members) for item in items) for file, items in ((old, before), (new, after))
     )
-    # Other statements are other code, which spares the parse.
-    statements = [Counter(_STATEMENT_WORD.findall(Scan(old.dialect, text).bare)) for text in (was, now)]
-    is_plain = old.grammar is not None and statements[0] != statements[1]
-    how = "code" if is_plain else difference(old, new, before, after, members=members)
+    how = "code" if has_other_statements(old, was, now) else difference(old, new, before, after, members=members)
     if how != "code":
         return DefinitionChange(how, before[0].kind)
     removed, added = changed_words(old, new, before, after, members=members)
