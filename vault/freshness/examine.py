@@ -137,7 +137,7 @@ class Examiner:
         if subject.kind == "inherited":
             return _Compared(named, lost)
         all_named = partial(named_changes, change, statements, range(len(statements)))
-        concern = by_citation.Concern(citation, subject.statements, statements, all_named)
+        concern = by_citation.Concern(citation, subject.statements, statements, scope, all_named)
         if citation.ranges:
             cited = by_citation.range_changes(change, citation.ranges, concern)
             return _Compared(named + cited, lost, by_citation.followed_ranges(change, citation.ranges))

@@ -1,7 +1,7 @@
 """What a change to a cited definition, to cited lines or to most of a file means for a page's paragraphs."""
 
 import posixpath
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from functools import cache
 from itertools import compress
 
@@ -23,7 +23,7 @@ _BROAD_SHARE = 0.05  # of a file's lines
 
 
 class Concern:
-    """Finds the paragraphs that a change under a citation concerns.
+    """Finds the paragraphs that a change under a citation concerns, among those with the numbers in `scope`.
 
     `citing` are the numbers of those that hold the citation. `named` gives what the names in the page already show.
     """
@@ -33,22 +33,36 @@ class Concern:
         citation: Citation,
         citing: Collection[int],
         statements: Sequence[Statement],
+        scope: Container[int | None],
         named: Callable[[], list[Change]] = list,
     ) -> None:
         self._citation = citation
         self._citing = [number for number in sorted(citing) if statements[number].is_prose]
         self._statements = statements
+        self._scope = scope
         self._named = cache(named)
 
     def placed(self, change: Change, words: Collection[str] = ()) -> list[Change]:
         """The change at each paragraph that it concerns. `words` are those that came or went."""
         restating = [number for number, item in enumerate(self._statements) if not item.terms.isdisjoint(words)]
-        numbers = sorted({*self._citing, *restating})
-        if not numbers and not any(item.status == "stale" and _overlap(item.old, change.old) for item in self._named()):
-            numbers = self._fallback()
+        sure = sorted({*self._citing, *restating})
+        numbers = [number for number in sure or self._fallback() if number in self._scope]
+        if (
+            numbers
+            and not sure
+            and any(item.status == "stale" and _overlap(item.old, change.old) for item in self._named())
+        ):
+            return []
         return [
             change.at(number, self._statements[number])._replace(restated=number in restating) for number in numbers
         ]
+
+    def answerable(self) -> list[int]:
+        """The paragraphs that a change with no telling words may concern, whether or not they are in scope."""
+        return self._citing or self._fallback()
+
+    def may_concern(self) -> bool:
+        return any(number in self._scope for number in self.answerable())
 
     def _fallback(self) -> list[int]:
         """Those that name the cited definition, or else the file, or else the first."""
@@ -110,15 +124,30 @@ def followed_ranges(change: FileChange, cited: Sequence[LineRange]) -> tuple[Lin
 
 def broad_changes(change: FileChange, concern: Concern) -> list[Change]:
     """For a file that is cited whole. A broad change leaves a page behind even if it names nothing of it."""
+    if not concern.may_concern():
+        return []
     old, new, size = change.old, change.new, change.old.read().count(b"\n") + 1
     if size > _REWRITABLE_LINES and 3 * len(old.words() - new.words()) > len(old.words()):
         return concern.placed(Change("stale", "was mostly rewritten", old=(1, size)))
-    least = max(_FEWEST_CHANGED_LINES, size * _BROAD_SHARE)
-    if len(change.lost_lines) + len(change.gained_lines) < least or len(_code_lines(old) ^ _code_lines(new)) < least:
+    if not _is_broad(change, max(_FEWEST_CHANGED_LINES, size * _BROAD_SHARE)):
         return []
-    if not (has_other_statements(old, old.read(), new.read()) or difference(old, new) == "code"):
-        return []
-    return concern.placed(Change("stale", "changed in many lines", old=(1, size)))[:1]
+    placed = concern.placed(Change("stale", "changed in many lines", old=(1, size)))
+    return [item for item in placed if item.statement == concern.answerable()[0]]
+
+
+def _is_broad(change: FileChange, least: float) -> bool:
+    """Whether at least so many lines of code came or went. The quick tests come first."""
+    if len(change.lost_lines) + len(change.gained_lines) < least:
+        return False
+    old, new = change.old, change.new
+    if old.definitions is not None and new.definitions is not None:
+        came_or_went = old.by_name.keys() ^ new.by_name.keys()
+        spans = (item for name in came_or_went for item in old.by_name.get(name) or new.by_name[name])
+        if len({line for item in spans for line in range(item.first_line, item.last_line + 1)}) >= least:
+            return True
+    if len(_code_lines(old) ^ _code_lines(new)) < least:
+        return False
+    return has_other_statements(old, old.read(), new.read()) or difference(old, new) == "code"
 
 
 def _code_lines(file: SourceFile) -> set[bytes]:

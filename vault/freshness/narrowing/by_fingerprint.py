@@ -42,7 +42,7 @@ def fingerprint_changes(
                 named.append(Change("stale", "differs from the stamp", _key(mention), number, mention.line))
     part_differs = seen is None or (bool(citation.part) and seen.get(citation.part) != _of_part(file, citation))
     if part_differs and not named:
-        return Concern(citation, citing, statements).placed(Change("stale", unseen))
+        return Concern(citation, citing, statements, range(len(statements))).placed(Change("stale", unseen))
     return named if named or citation.part else [Change("touched", unseen)]
 
 
