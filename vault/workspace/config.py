@@ -13,7 +13,8 @@ from vault.workspace.path_patterns import gitignore_matcher, obsidian_matcher
 from vault.workspace.snapshot import Snapshot, entries_snapshot
 
 FORMAT_VERSION = 1
-_KEYS = ("version", "preset", "ignore", "unpublished", "source-exclude", "max-pages", "stamps", "rules")
+_MAX_TEXT_CHARS = 200
+_KEYS = ("version", "preset", "ignore", "unpublished", "source-exclude", "max-pages", "stamps", "language", "rules")
 
 
 class Config(NamedTuple):
@@ -27,6 +28,7 @@ class Config(NamedTuple):
     max_pages: int = MAX_PAGES
     obsidian_excluded: tuple[str, ...] = ()
     stamps: str = "frontmatter"  # or "files", under `.vault/`
+    language: str = ""  # in which agents write the prose
 
     def ignored(self) -> Callable[[str], bool]:
         """A test for the paths on which lint reports nothing."""
@@ -87,6 +89,7 @@ def parse_config(data: bytes, default_preset: Preset = "plain") -> Config:
         source_exclude=_patterns(table, "source-exclude"),
         max_pages=_number(table, "max-pages", MAX_PAGES),
         stamps=choose(table.get("stamps", "frontmatter"), ("files", "frontmatter"), "place for stamps"),
+        language=_short_text(table, "language", "Korean"),
     )
 
 
@@ -132,6 +135,13 @@ def _number(table: dict[str, Any], key: str, default: int) -> int:
     if not text.isdecimal() or len(text) > 12:
         raise _mistake(f"`{key}` is not a whole number", f"write it like `{key} = {default}`")
     return int(text)
+
+
+def _short_text(table: dict[str, Any], key: str, example: str) -> str:
+    value = table.get(key, "")
+    if not isinstance(value, str) or len(value) > _MAX_TEXT_CHARS or not value.isprintable():
+        raise _mistake(f"`{key}` is not one short line of text", f'write it like `{key} = "{example}"`')
+    return value.strip()
 
 
 def _patterns(table: dict[str, Any], key: str) -> tuple[str, ...]:

@@ -22,6 +22,8 @@ class RunRequest:
     commit: str = "HEAD"
     range: str | None = None  # takes the place of `commit`
     title: str | None = None
+    scope: Sequence[str] = ()  # the source paths that a sweep is limited to
+    page_limit: int | None = None  # the most pages that a sweep may write
     touched: bool = False  # also the pages whose files changed only elsewhere
     review: bool = False  # leave the result as a draft
     unattended: bool = False  # do not go back over a change that an earlier run failed on

@@ -10,7 +10,7 @@ from vault.runs.kinds.interface import Phase, RunKind, RunRequest, Work
 from vault.runs.record.run import SURVEY, Run
 from vault.runs.steps.docs_step import docs_steps
 from vault.runs.steps.page_step import page_steps
-from vault.runs.steps.survey_step import survey_of_source
+from vault.runs.survey.survey_step import survey_of_source
 from vault.runs.workbench import Workbench
 
 

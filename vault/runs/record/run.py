@@ -38,6 +38,8 @@ class Run:
     coverage: Coverage = "pages"
     since: str | None = None  # where the range of a change starts
     title: str = ""
+    scope: list[str] = field(default_factory=list)  # the source paths that a sweep is limited to
+    page_limit: int | None = None  # the most pages that a sweep may write
     review: bool = False  # the result waits for `accept`, however clean it is
     settings: AgentSettings = field(default_factory=AgentSettings)
 

@@ -1,29 +1,21 @@
 """Prompts: a file for each step, filled in with what the tool already knows."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 
-from linkgraph.conventions import DOCS, INDEX, LOG, is_topic
+from linkgraph.conventions import DOCS, INDEX, is_topic
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.graph import LinkGraph
 from linkgraph.links.resolve import Resolver
 from linkgraph.page import decode
-from vault.freshness.coverage import is_code, uncovered
 from vault.freshness.judge import Judge
-from vault.git.diffs import changed_files, patch
-from vault.git.file_lists import at_commit
-from vault.git.history import commits_between
-from vault.runs import planning
+from vault.runs.survey.source_map import source_map
 from vault.runs.workbench import Workbench
 
 PROMPTS_SETTING = "groundvault.prompts"
 MAX_PART_CHARS = 40_000
-_MAX_OUTLINED_FILES = 300
-_MAX_NAMES = 25  # of definitions, for each file in the tree
-_MAX_DIFFED_FILES = 500
 # Fixed, because an agent takes a prompt that starts with a slash for a command.
 _OPENING = "This is one step of a groundvault run.\n\n"
 
@@ -57,39 +49,6 @@ def quoted(text: str, limit: int = MAX_PART_CHARS) -> str:
     return f"{fence}\n{text[:limit].rstrip()}\n{fence}{cut}"
 
 
-def survey_values(bench: Workbench) -> dict[str, str]:
-    judge = bench.judge()
-    code_files = list(filter(is_code, bench.readable))
-    missed = uncovered(judge.workspace, code_files)
-    room = bench.config.max_pages - len(judge.graph.pages) - 10  # and some for chapters
-    return {
-        "tree": quoted(_tree(judge, list(bench.readable))),
-        "index": _page(judge, INDEX),
-        "log": quoted(decode(judge.workspace.snapshot.read(LOG))[-4_000:] if LOG in judge.graph.paths else ""),
-        "uncovered": quoted("\n".join(missed), 10_000) if len(missed) < len(code_files) else "(all of it)",
-        "obsolete": quoted("\n".join(bench.run.obsolete)),
-        "room": str(max(room, 0)),
-    }
-
-
-def change_values(bench: Workbench) -> dict[str, str]:
-    run, judge = bench.run, bench.judge()
-    assert run.since
-    changed = changed_files(bench.source, run.since, at_commit(run.commit))
-    shown = [path for path in changed if path in bench.readable][:_MAX_DIFFED_FILES]
-    diff = patch(bench.source, run.since, at_commit(run.commit), shown) if shown else ""
-    commits = commits_between(bench.source, run.since, run.commit, 100)
-    return {
-        "title": quoted(run.title),
-        "commits": quoted("\n".join(f"{commit.id[:7]} {commit.subject}" for commit in commits)),
-        "files": quoted("\n".join(changed), 10_000),
-        "diff": quoted(diff),
-        "uncovered": quoted(_tree(judge, planning.new_areas(judge, run.since, bench.readable.__contains__)), 10_000),
-        "queue": quoted("\n".join(run.queue)),
-        "index": _page(judge, INDEX),
-    }
-
-
 def page_values(bench: Workbench, path: str) -> dict[str, str]:
     judge, evidence = bench.judge(), []
     exists = path in judge.graph.paths
@@ -112,13 +71,13 @@ def page_values(bench: Workbench, path: str) -> dict[str, str]:
         "evidence": quoted("\n".join(evidence), 10_000),
         "diff": quoted("".join(f"--- {file}\n{diff}" for diff, file in diffs.items())),
         "tree": quoted(
-            _tree(
+            source_map(
                 judge, [file for file in dict.fromkeys(cited + named) if file in bench.readable] or list(bench.readable)
             ),
             15_000,
         ),
         "anchors": quoted("\n".join(_anchors_into(judge.graph, path))),
-        "index": _page(judge, INDEX),
+        "index": quoted_page(judge, INDEX),
     }
 
 
@@ -128,7 +87,7 @@ def docs_values(bench: Workbench, chapters: Iterable[str], may_add: bool) -> dic
     verdicts = judge.verdicts(list(chapters))
     due = [f"{path}: " + "; ".join(item.reason for item in verdict.evidence) for path, verdict in verdicts.items()]
     return {
-        "index": _page(judge, INDEX),
+        "index": quoted_page(judge, INDEX),
         "chapters": quoted("\n".join(existing)),
         "due": quoted("\n".join(due)),
         "written": quoted("\n".join(filter(is_topic, bench.run.written))),
@@ -136,7 +95,7 @@ def docs_values(bench: Workbench, chapters: Iterable[str], may_add: bool) -> dic
     }
 
 
-def _page(judge: Judge, path: str) -> str:
+def quoted_page(judge: Judge, path: str) -> str:
     return quoted(decode(judge.workspace.snapshot.read(path)) if path in judge.graph.paths else "")
 
 
@@ -158,17 +117,3 @@ def _anchors_into(graph: LinkGraph, path: str) -> list[str]:
     return sorted(
         {anchor for source in graph.linkers([path]) for _, anchor in _pointing_at(graph, source, path) if anchor}
     )
-
-
-def _tree(judge: Judge, files: list[str]) -> str:
-    """Each file with its outermost definitions; for many files, each folder with its count first."""
-    code, rows = judge.source, []
-    outlined = set(sorted(filter(is_code, files), key=lambda path: path.count("/"))[:_MAX_OUTLINED_FILES])
-    if len(files) > _MAX_OUTLINED_FILES:
-        folders = Counter("/".join(path.split("/")[:-1][:3]) for path in files)
-        rows += [f"{folder or '.'}/ ({total} files)" for folder, total in sorted(folders.most_common(200))]
-    for path in sorted(files, key=lambda path: (path not in outlined, path)):
-        found = code.file(path, code.tree.entries[path].id).definitions if path in outlined else None
-        names = list(dict.fromkeys(item.name for item in found or () if "." not in item.name))
-        rows.append(path + f": {', '.join(names[:_MAX_NAMES])}" * bool(names) + ", …" * (len(names) > _MAX_NAMES))
-    return "\n".join(rows)

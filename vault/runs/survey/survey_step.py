@@ -6,14 +6,14 @@ from linkgraph.conventions import INDEX, is_topic
 from vault.runs.draft.closing import harmless
 from vault.runs.planning import wanted_pages
 from vault.runs.record.run import SURVEY
-from vault.runs.steps import prompting
 from vault.runs.steps.step import Step, Written
+from vault.runs.survey.prompt_values import change_values, survey_values
 from vault.runs.workbench import Workbench
 
 
 def survey_of_source(bench: Workbench) -> Step:
     """A survey of all the code. Every page that the index then wants joins the queue."""
-    return _survey(bench, "survey", prompting.survey_values, lambda said: _queue_wanted(bench, ()))
+    return _survey(bench, "survey", survey_values, lambda said: _queue_wanted(bench, ()))
 
 
 def survey_of_change(bench: Workbench) -> Step:
@@ -24,7 +24,7 @@ def survey_of_change(bench: Workbench) -> Step:
         _queue_wanted(bench, wanted_before)
         bench.run.summary = harmless(said)
 
-    return _survey(bench, "change", prompting.change_values, finished)
+    return _survey(bench, "change", change_values, finished)
 
 
 def _survey(
