@@ -29,6 +29,8 @@ COMMANDS = {
     "covers": "list the pages that describe a source file",
     "sweep": "have your coding agent write the wiki",
     "reground": "have your coding agent update the pages that drifted",
+    "verify": "have a second agent question every paragraph",
+    "workflow": "run a named workflow",
     "watch": "reground and sync whenever the source moves",
     "runs": "list, review and control runs",
     "index": "add missing pages to index.md",
