@@ -5,7 +5,17 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from itertools import pairwise
 
-from linkgraph.conventions import COMPACTED_HEADING, DOCS, INDEX, LOG, LOG_COMPACT_BYTES, LOG_ENTRY, is_entry_point
+from linkgraph.conventions import (
+    AREAS,
+    COMPACTED_HEADING,
+    DOCS,
+    INDEX,
+    LOG,
+    LOG_COMPACT_BYTES,
+    LOG_ENTRY,
+    area_index_for,
+    is_entry_point,
+)
 from linkgraph.edit.byte_edits import Edit, apply_edits
 from linkgraph.errors import Refusal
 from linkgraph.links.graph import LinkGraph
@@ -13,11 +23,12 @@ from linkgraph.markdown.line_index import LineIndex
 from linkgraph.markdown.plain_text import page_title, plain_lines, plain_words
 from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import Leaf, Page, decode
+from linkgraph.rules.index_entry import listed_pages
 
 _SUMMARY_CHARS = 160
 _KEPT_TITLES = 300  # of compacted entries
 _LIST_ITEM = re.compile(r"[ \t]*[-*+] ")
-_SENTENCE = re.compile(r".+?[.!?。](?= |$)")
+_SENTENCE = re.compile(r".+?(?:[.!?](?= |$)|[。！？])")
 _SYNTAX = re.compile(r"[\[\]<>`$%\\]")
 
 
@@ -28,6 +39,8 @@ def as_text(text: str) -> str:
 
 def link_to(graph: LinkGraph, source: str, path: str) -> str:
     name = graph.resolver.shortest_name(source, path)
+    if area_index_for(path):
+        name = path.removesuffix(".md")  # another area may come to have a page of the same name
     if re.search(r"[\[\]|#^\n`$<]|%%", name):
         from urllib.parse import quote
 
@@ -35,47 +48,72 @@ def link_to(graph: LinkGraph, source: str, path: str) -> str:
     return f"[[{name}]]"
 
 
-def with_missing_pages(graph: LinkGraph, read: Callable[[str], bytes], listed: Callable[[str], bool]) -> bytes:
-    """The index with a line for each `listed` page that it lacks: after its folder's last entry, else in a section."""
-    data = read(INDEX) if INDEX in graph.paths else b"# Index\n"
-    _require_readable(INDEX, data)
+def with_missing_pages(
+    graph: LinkGraph, read: Callable[[str], bytes], listed: Callable[[str], bool], index: str = INDEX
+) -> bytes:
+    """An index with a line for each `listed` page that belongs in it and that no index has.
+
+    The line goes after the last entry of the page's folder, or else in a new section.
+    """
+    data = read(index) if index in graph.paths else b"# Index\n"
+    _require_readable(index, data)
     text = decode(data)
-    index, edges = LineIndex(text), graph.links(INDEX) if INDEX in graph.paths else []
-    lines = index.lines
-    known = {edge.resolved for edge in edges}
+    places, edges = LineIndex(text), graph.links(index) if index in graph.paths else []
+    lines = places.lines
+    known = listed_pages(graph)
     last_entry = {
-        posixpath.dirname(edge.resolved): edge.link.line
+        _section_folder(edge.resolved): edge.link.line
         for edge in edges
         if edge.resolved and edge.link.place == "body" and lines[edge.link.line - 1].startswith(("- ", "* ", "+ "))
     }
     missing: dict[str, list[str]] = {}
     for path in graph.pages:
-        if path not in known and not is_entry_point(path) and listed(path) and "#" not in path:
-            entry = f"{link_to(graph, INDEX, path)}: {_summary(graph, path, read(path))}"
-            missing.setdefault(posixpath.dirname(path), []).append(entry)
+        is_missing = path not in known and not is_entry_point(path) and listed(path) and "#" not in path
+        if is_missing and _home_index(graph, path, listed) == index:
+            entry = f"{link_to(graph, index, path)}: {_summary(graph, path, read(path))}"
+            missing.setdefault(_section_folder(path), []).append(entry)
     edits: dict[int, str] = {}
     sections = ""
     for folder, entries in missing.items():
         if (line := last_entry.get(folder)) is None:
-            name = "Chapters" if folder + "/" == DOCS else as_text(folder[:1].upper() + folder[1:]) or "Pages"
-            sections += f"\n## {name}\n\n" + "".join(f"- {entry}\n" for entry in entries)
+            sections += f"\n## {_section_name(index, folder)}\n\n" + "".join(f"- {entry}\n" for entry in entries)
             continue
         mark = lines[line - 1][0]
         while line < len(lines) and lines[line].startswith((" ", "\t")) and lines[line].strip():
             line += 1  # past the entry's own further lines
-        end = index.starts[line] - 1
+        end = places.starts[line] - 1
         edits[end] = edits.get(end, "") + "".join(f"\n{mark} {entry}" for entry in entries)
     if sections:
         edits[len(text)] = edits.get(len(text), "") + _missing_line_end(text) + sections
     return apply_edits(data, [Edit(at, at, added) for at, added in edits.items()])
 
 
-def without_entries(graph: LinkGraph, data: bytes, gone: Collection[str]) -> bytes:
-    """The index less the list items that start with a link to one of these pages, which would else be wanted again."""
-    index = LineIndex(decode(data))
-    first_links = {edge.link.line: edge.resolved for edge in reversed(graph.links(INDEX))}
-    doomed = [line for line, path in first_links.items() if path in gone and _LIST_ITEM.match(index.lines[line - 1])]
-    return apply_edits(data, [Edit(index.starts[line - 1], index.starts[line], "") for line in doomed])
+def _home_index(graph: LinkGraph, path: str, listed: Callable[[str], bool]) -> str:
+    """The index in which a page gets its line: its area's, if that is there for all to read."""
+    area_index = area_index_for(path)
+    if area_index and area_index != path and area_index in graph.paths and listed(area_index):
+        return area_index
+    return INDEX
+
+
+def _section_folder(path: str) -> str:
+    """Pages with the same answer are listed together. So are the indexes of all areas."""
+    return AREAS.rstrip("/") if path == area_index_for(path) else posixpath.dirname(path)
+
+
+def _section_name(index: str, folder: str) -> str:
+    if folder + "/" == DOCS:
+        return "Chapters"
+    below = folder.removeprefix(posixpath.dirname(index)).lstrip("/")
+    return as_text(below[:1].upper() + below[1:]) or "Pages"
+
+
+def without_entries(graph: LinkGraph, data: bytes, gone: Collection[str], index: str = INDEX) -> bytes:
+    """An index less the list items that start with a link to one of these pages, which would else be wanted again."""
+    places = LineIndex(decode(data))
+    first_links = {edge.link.line: edge.resolved for edge in reversed(graph.links(index))}
+    doomed = [line for line, path in first_links.items() if path in gone and _LIST_ITEM.match(places.lines[line - 1])]
+    return apply_edits(data, [Edit(places.starts[line - 1], places.starts[line], "") for line in doomed])
 
 
 def with_entry(data: bytes, commit: str, title: str, paragraphs: Iterable[str]) -> bytes:
@@ -131,7 +169,9 @@ def _summary(graph: LinkGraph, path: str, data: bytes) -> str:
     if sentence := _SENTENCE.match(said):
         said = sentence[0]
     if len(said) > _SUMMARY_CHARS:
-        said = said[:_SUMMARY_CHARS].rpartition(" ")[0] + "…"
+        whole_words, _, _ = said[:_SUMMARY_CHARS].rpartition(" ")
+        has_spaces = len(whole_words) > _SUMMARY_CHARS // 2  # Chinese and Japanese have next to none
+        said = (whole_words if has_spaces else said[:_SUMMARY_CHARS]) + "…"
     return as_text(said)
 
 
