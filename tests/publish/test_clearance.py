@@ -122,7 +122,7 @@ def test_innocent_line_may_be_quoted(clearance, line):
 
 def test_remote_with_a_token_in_its_path_names_no_forge(clearance):
     assert clearance.forge(f"https://example.com/{SECRET}/shop.git") is None
-    assert clearance.forge(f"https://me:{SECRET}@example.com/us/shop.git") == ("example.com", "us/shop")
+    assert clearance.forge(f"https://me:{SECRET}@example.com/us/shop.git")[:2] == ("example.com", "us/shop")
 
 
 @pytest.mark.parametrize(

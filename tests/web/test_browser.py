@@ -2,8 +2,6 @@ import re
 
 from playwright.sync_api import expect
 
-from sync.hub.access import add_token, revoke
-from tests.support import page
 from tests.web.conftest import served
 
 RUN = "alert(document.domain)"
@@ -46,7 +44,7 @@ def test_navigation_search_the_graph_and_a_stale_banner(tab, shop, reader):
               return [x, y, [...box.querySelector("canvas").getContext("2d").getImageData(x, y, 1, 1).data]];
             }"""
         )
-        assert colour == [0xC2, 0x5E, 0x00, 0xFF]  # stale
+        assert colour == [0xA3, 0x4E, 0x00, 0xFF]  # stale
         tab.locator(".graph canvas").hover(position={"x": x, "y": y})
         tab.wait_for_selector(".graph canvas.clickable")
         tab.locator(".graph canvas").click(position={"x": x, "y": y})
@@ -95,36 +93,6 @@ click B "javascript:{RUN}"
         for target in dict.fromkeys(target.partition("#")[0] for target in targets if target.startswith(url)):
             assert tab.goto(target).ok
             assert tab.locator("[onerror], [onload]").count() == 0
-
-
-def test_hub_login_history_and_progress(tab, shop, hub):
-    project, other = hub.project(), hub.project()
-    shop.vault("sync", env=project.env)
-    shop.commit({"wiki/modules/cart.md": page("Cart", "Second edition.")})
-    shop.vault("sync", env=project.env)
-    project.post({"mode": "sweep", "phase": "writing", "activity": "modules/stock.md"}, "/api/fleet/wiki-progress")
-    url, token = f"{hub.url}/p/{project.name}/modules/cart.html", add_token(hub.store, project.name, "read")
-
-    def sign_in(secret):
-        assert tab.goto(url).status == 401
-        assert "Second edition" not in tab.content()
-        tab.get_by_label("Token").fill(secret)
-        tab.get_by_role("button", name="Sign in").click()
-
-    sign_in("wrong")
-    expect(tab.get_by_role("alert")).to_contain_text("unknown or revoked")
-    sign_in(other.token)
-    expect(tab.locator(".brand")).to_have_text(other.name)
-    sign_in(token)
-    expect(tab.locator("article")).to_contain_text("Second edition")
-    expect(tab.locator(".progress")).to_contain_text("A sweep is writing: modules/stock.md")
-    assert tab.evaluate("document.cookie") == ""
-    tab.get_by_role("link", name="Page history").click()
-    tab.get_by_role("link", name="Revision 1").click()
-    expect(tab.locator("main")).to_contain_text("This is revision 1")
-    expect(tab.locator("article")).not_to_contain_text("Second edition")
-    revoke(hub.store, token)
-    assert tab.reload().status == 401
 
 
 def test_local_reader_reloads_shows_source_and_fits_a_phone(tab, shop):

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from vault.freshness.verdict import Cited, Evidence, Status, Verdict
-from vault.git.forge import Forge, forge_of
+from vault.git.forge import Forge, forge_from_fields
 from vault.git.history import Commit
 
 
@@ -51,7 +51,7 @@ def received_verdict(path: str, stored: dict[str, Any]) -> Verdict:
 def received_forge(stored: dict[str, Any]) -> tuple[Forge | None, str]:
     """The site that hosts the code, and the vault's folder in the code. Every verdict carries both."""
     sent = _checked(stored)
-    forge = forge_of(f"https://{sent.forge.get('host')}/{sent.forge.get('name')}") if sent.forge else None
+    forge = forge_from_fields(sent.forge) if sent.forge else None
     return forge, sent.prefix
 
 

@@ -1,4 +1,4 @@
-// The frame around every page: theme, menu, diagrams, formulas, reloading and a run's progress.
+// The frame around every page: theme, menu, diagrams, formulas and reloading.
 "use strict";
 
 const root = document.documentElement.dataset.root;
@@ -80,12 +80,6 @@ async function drawFormulas(formulas) {
   }
 }
 
-function showProgress(frame) {
-  const notice = document.querySelector(".progress");
-  notice.hidden = !frame;
-  if (frame) notice.textContent = `A ${frame.mode} is ${frame.phase}: ${frame.activity} (${frame.filesRead} files read, ${frame.elapsedSec} s)`;
-}
-
 setUpFrame();
 for (const [selector, draw] of [[".prose .diagram:has(> pre)", drawDiagrams], [".prose .math", drawFormulas]]) {
   const found = [...document.querySelectorAll(selector)];
@@ -93,6 +87,4 @@ for (const [selector, draw] of [[".prose .diagram:has(> pre)", drawDiagrams], ["
 }
 if (document.body.dataset.mode === "local") {
   poll("_/version.json", 1000, (version) => version !== document.body.dataset.version && location.reload());
-} else if (document.body.dataset.mode === "hub") {
-  poll("_/progress.json", 3000, showProgress);
 }

@@ -1,0 +1,1 @@
+"""Where in the code the names, paths and citations of a page lead."""
