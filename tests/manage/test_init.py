@@ -7,7 +7,7 @@ from vault.manage.scaffold import wiki_files
 
 
 def test_new_wiki_is_a_repository_that_lints_clean(folder):
-    assert "claude mcp add" in folder.vault("init", "notes").stdout
+    assert "vault lint" in folder.vault("init", "notes").stdout
     wiki = Folder(folder.path / "notes").write({".obsidian/workspace.json": "{}"})
     assert wiki.json("lint", "--strict") == {"pages": 2, "findings": []}
     wiki.git("add", "-A")
@@ -45,3 +45,8 @@ def test_existing_vault_keeps_every_file(folder):
     folder.write(files).vault("init")
     assert {path: folder.read(path) for path in files} == files
     assert "index.md" not in folder.pages()
+
+
+def test_wiki_that_opens_with_a_readme_gets_no_empty_index(folder):
+    folder.write({"README.md": "# Mine", "a.md": ""})
+    assert "index.md" not in init_vault(folder.path, None).written

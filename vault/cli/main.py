@@ -19,6 +19,7 @@ COMMANDS = {
     "init": "make a wiki, or adopt a vault",
     "lint": "check links, contracts and conventions",
     "check": "find the sentences that the code disproves",
+    "connect": "set up your coding agents to read the wiki and keep it true",
     "hook": "install or remove the pre-commit hook",
     "sync": "publish the vault",
     "status": "show pending edits, what a sync would do, and counts of problems",

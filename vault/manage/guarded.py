@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from vault.git.repository import Repository
-from vault.workspace.location import CONFIG_FILE, Location
+from vault.workspace.location import CONFIG_FILE, GUARDED_SETTING, Location
 
-GUARDED_SETTING = "groundvault.hook"
+GATE_SETTING = "groundvault.gate"
 _TOP = "."  # the name of a vault that is the whole repository
 
 

@@ -9,8 +9,8 @@ from hooks import install as script
 from hooks import managers
 from linkgraph.errors import GroundvaultError, Refusal
 from vault.git.repository import Repository
-from vault.manage.guarded import GUARDED_SETTING, name_of, names_that_lead_to, present_prefix
-from vault.workspace.location import Location
+from vault.manage.guarded import name_of, names_that_lead_to, present_prefix
+from vault.workspace.location import GUARDED_SETTING, Location
 from vault.workspace.writing import Rewrite, read_file, write_files
 
 _PYTHON_SETTING = "groundvault.python"

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from linkgraph.conventions import is_entry_point
+from linkgraph.conventions import INDEX, is_entry_point
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import ATTACHMENT_SUFFIXES, is_hidden, is_page
 from vault.git.file_lists import is_ignored, not_checked_out, tracked_files
@@ -12,10 +12,11 @@ from vault.git.repository import Repository, create_repository
 from vault.manage.scaffold import wiki_files
 from vault.workspace.folder_scan import folder_snapshot
 from vault.workspace.location import VAULT_SETTING, Location, locate, location_at
-from vault.workspace.source_link import SOURCE_SETTING, find_source
+from vault.workspace.source_link import SOURCE_SETTING, find_source, link_to_wiki
 from vault.workspace.writing import Rewrite, write_files
 
 _USUAL_FOLDER = "wiki"
+_HOME_PAGES = {"home.md", "readme.md"}
 
 
 class Made(NamedTuple):
@@ -55,6 +56,8 @@ def init_vault(folder: Path, given_source: Path | None) -> Made:
     elif source and not location.prefix:
         repository.set_setting(SOURCE_SETTING, str(source.root))
     source = find_source(location)
+    if source and source.common_dir != repository.common_dir:
+        link_to_wiki(source, location)
     pages = list(filter(is_page, folder_snapshot(location.root).files))
     return Made(location, source, _write_missing(location, (source or repository).root.name, pages), len(pages))
 
@@ -96,6 +99,8 @@ def _write_missing(location: Location, name: str, pages: list[str]) -> list[str]
         return not taken and not (root / path).parent.is_symlink()
 
     files = wiki_files(name, folders, needs_second_gitignore, is_new=all(map(is_entry_point, pages)))
+    if len(pages) > 1 and present & _HOME_PAGES:  # an empty index would take its place as the first page
+        del files[INDEX]
     rewrites = {path: Rewrite(None, text.encode()) for path, text in files.items() if is_missing(path)}
     write_files(location, rewrites, "`vault init`")
     return list(rewrites)

@@ -17,6 +17,8 @@ OWN_FOLDER = ".vault"  # the tracked files that are this tool's and no pages, su
 LEGACY_STATE_FILE = ".flowviant-sync.json"
 MARKERS = (CONFIG_FILE, ".obsidian", LEGACY_STATE_FILE)
 VAULT_SETTING = "groundvault.vault"
+GUARDED_SETTING = "groundvault.hook"
+WIKI_SETTING = "groundvault.wiki"  # in a code repository: the path of its wiki, where that is a repository of its own
 
 
 class Location(NamedTuple):
@@ -25,6 +27,7 @@ class Location(NamedTuple):
     root: Path
     repository: Repository | None
     prefix: str  # the vault's path in the repository: empty, or ending in a slash
+    reached_from: Repository | None = None  # the work tree of the code, if its link to the wiki led here
 
     @property
     def marked(self) -> bool:
@@ -63,16 +66,57 @@ def location_at(root: Path) -> Location:
 
 
 def locate(start: Path) -> Location:
-    """The nearest marked folder at or above `start`, else the one that its repository points to, else `start`."""
+    """The vault that a command in `start` is about.
+
+    That is the nearest marked folder at or above `start`, else the one that its repository holds, else the wiki that
+    its repository is linked to, else `start`. A link wins over a marked folder that is outside the repository.
+    """
     start = start.resolve()
     if not start.is_dir():
         raise GroundvaultError(f"{start} is not a folder", "give the vault's folder to -C")
-    for folder in (start, *start.parents):
-        if _has_marker(folder):
-            return location_at(folder)
+    folders = (start, *start.parents)
+    marked = next(filter(_has_marker, folders), None)
+    if marked and not any(os.path.exists(folder / ".git") for folder in folders[: folders.index(marked)]):
+        return location_at(marked)
     here = location_at(start)
-    pointed = here.repository and _pointed_to(here.repository)
-    return location_at(pointed) if pointed else here
+    if here.repository and (linked := linked_wiki(here.repository)):
+        return linked
+    found = marked or (here.repository and _pointed_to(here.repository))
+    return location_at(found) if found else here
+
+
+def linked_wiki(code: Repository) -> Location | None:
+    """The separate wiki that this code repository is linked to. A vault of its own comes before any link."""
+    links = code.local_settings(WIKI_SETTING)
+    if not links or holds_a_vault(code):
+        return None
+    folder = code.root / os.path.expanduser(links[-1])
+    if not _has_marker(folder):
+        raise GroundvaultError(
+            f"this repository's wiki is no longer at {folder}",
+            f"run `vault init NEW_PLACE --source .`, or forget the wiki with `git config --unset {WIKI_SETTING}`",
+        )
+    return location_at(folder)._replace(reached_from=code)
+
+
+def holds_a_vault(repository: Repository) -> bool:
+    """Whether some folder of this repository is known to be a vault."""
+    if _has_marker(repository.root):
+        return True
+    named = [*repository.local_settings(VAULT_SETTING), *repository.local_settings(GUARDED_SETTING)]
+    folders = [repository.root / name for name in named]
+    # A folder that has been made a repository of its own is what a link may lead to.
+    if any(folder == repository.root or (folder.is_dir() and not (folder / ".git").exists()) for folder in folders):
+        return True
+    return any(path.endswith((f"/{CONFIG_FILE}", f"/{OBSIDIAN_SETTINGS}")) for path in tracked_files(repository))
+
+
+def vaults_about(code: Repository) -> list[Location]:
+    """Every vault that this repository holds, or else the wiki that it is linked to."""
+    names = {path.removesuffix(CONFIG_FILE) for path in tracked_files(code) if f"/{path}".endswith(f"/{CONFIG_FILE}")}
+    names.update(f"{name}/" for name in code.local_settings(VAULT_SETTING))
+    held = [Location(code.root / name, code, name) for name in sorted({"", *names}) if _has_marker(code.root / name)]
+    return held or list(filter(None, [linked_wiki(code)]))
 
 
 def _pointed_to(repository: Repository) -> Path | None:

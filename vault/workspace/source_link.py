@@ -11,7 +11,7 @@ from linkgraph.links.graph import LinkGraph
 from linkgraph.page import is_page
 from vault.git.file_lists import tracked_files
 from vault.git.repository import Repository, find_repository
-from vault.workspace.location import Location
+from vault.workspace.location import WIKI_SETTING, Location
 
 SOURCE_SETTING = "groundvault.source"
 _GROUNDED_SETTING = "groundvault.groundedAt"
@@ -29,8 +29,14 @@ class NoSource(GroundvaultError):
 
 
 def find_source(location: Location, given: Path | None = None) -> Repository | None:
-    """`given` (from `--source`), else the one in git config, else the repository that the vault is a folder of."""
+    """The code repository that the vault describes.
+
+    That is `given` (from `--source`), else the work tree that the command came from, else the one in git config, else
+    the repository that the vault is a folder of.
+    """
     repository = location.repository
+    if given is None and location.reached_from:
+        return location.reached_from
     if given is None and repository and not location.prefix:
         configured = repository.setting(SOURCE_SETTING)
         given = location.root / os.path.expanduser(configured) if configured else None
@@ -43,6 +49,11 @@ def find_source(location: Location, given: Path | None = None) -> Repository | N
             f"give the code's checkout to --source, or set it with `git config {SOURCE_SETTING} PATH`",
         )
     return source
+
+
+def link_to_wiki(code: Repository, wiki: Location) -> None:
+    """Have commands in the code repository find a wiki that is a repository of its own."""
+    code.set_setting(WIKI_SETTING, str(wiki.root))
 
 
 def cites_own_repository(location: Location, graph: Callable[[], LinkGraph]) -> bool:
