@@ -69,7 +69,7 @@ def test_rewritten_paragraph_needs_no_answer_but_a_reflowed_one_does(drifted):
 
 def test_new_text_is_checked_and_no_answer_settles_an_error(drifted):
     drifted.edit("def total_price", "def sum_up")
-    drifted.write({"wiki/p.md": drifted.read("wiki/p.md") + "\nIt calls `Cart.remove_item`.\n"})
+    drifted.write({"wiki/p.md": drifted.read("wiki/p.md") + "\nIt calls `total_prices`.\n"})
     questions = questions_about(judge_of(drifted), "p.md")
     assert [item.question.line for item in settled(drifted, questions, verdict="true", **QUOTE).unsettled] == [9]
     assert [item.question.line for item in settled(drifted, []).unsettled] == [9, 15]
