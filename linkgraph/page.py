@@ -8,7 +8,14 @@ Place = Literal["body", "comment", "property", "card", "file-card", "background"
 ParagraphKind = Literal["text", "item", "heading", "header-row", "row", "fence", "code", "html", "math"]
 Quoting = Literal["", '"', "'"]
 FlawKind = Literal[
-    "conflict-marker", "invalid-canvas", "invalid-yaml", "not-utf8", "secret", "too-complex", "unreadable"
+    "conflict-marker",
+    "invalid-canvas",
+    "invalid-diagram",
+    "invalid-yaml",
+    "not-utf8",
+    "secret",
+    "too-complex",
+    "unreadable",
 ]
 
 LINKING_SUFFIXES = (".md", ".canvas", ".base")
@@ -66,6 +73,7 @@ class Flaw(NamedTuple):
     line: int
     column: int
     detail: str
+    remedy: str = ""  # where it depends on more than the kind
 
 
 # These are plain tuples: a large vault has hundreds of thousands, and few are ever looked at.

@@ -43,6 +43,7 @@ def parse_page(path: str, data: bytes) -> Page:
     except TooComplex as error:
         flaws.append(Flaw("too-complex", 1, 1, str(error)))
     flaws += islice(_conflict_flaws(index, page.leaves), MAX_FLAWS)
+    flaws += islice(_diagram_flaws(index, page), MAX_FLAWS)
     return page._replace(flaws=tuple(sorted(flaws))) if flaws else page
 
 
@@ -125,6 +126,22 @@ def _bounded(links: list[Link]) -> tuple[Link, ...]:
     if len(links) > MAX_LINKS:
         raise TooComplex(f"has more than {MAX_LINKS:,} links")
     return tuple(links)
+
+
+def _diagram_flaws(index: LineIndex, page: Page) -> Iterator[Flaw]:
+    for _, line, _, start, end, _, language in page.leaves:
+        if language == "mermaid" and not is_commented(page.comments, start, end):
+            from linkgraph.diagrams.mermaid import diagram_faults
+
+            code = _without_quote_marks(index.text[start:end], index.lines[line - 1])
+            for offset, problem, remedy in diagram_faults(code):
+                yield Flaw("invalid-diagram", *index.position(start + offset), problem, remedy)
+
+
+def _without_quote_marks(code: str, opening_line: str) -> str:
+    """A fence's code, with spaces for the marks of the quotes that the fence stands in."""
+    depth = re.split("[`~]", opening_line)[0].count(">")
+    return re.sub(rf"(?m)^(?:[ \t]*+>){{{depth}}}", lambda marks: " " * len(marks[0]), code)
 
 
 def _conflict_flaws(index: LineIndex, leaves: Sequence[Leaf]) -> Iterator[Flaw]:

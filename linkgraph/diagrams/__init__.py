@@ -1,0 +1,1 @@
+"""Finding the common slips in Mermaid diagrams, without running Mermaid."""
