@@ -32,8 +32,8 @@ def main(folder: Path) -> None:
         "`vault audit`, cold": Contender(audit, lambda: shutil.rmtree(location.state_dir, ignore_errors=True)),
         "`vault audit`, warm": Contender(audit),
     }
-    costs = race(contenders, repository.root, rounds=3)
-    print("| | seconds | times the script | peak MB |\n|---|--:|--:|--:|")
+    costs = race(contenders, repository.root, rounds=3, cpu=True)
+    print("| | CPU seconds | times the script | peak MB |\n|---|--:|--:|--:|")
     for name, (seconds, megabytes) in costs.items():
         print(f"| {name} | {seconds:.2f} | {seconds / costs['the obvious script'].seconds:.2f} | {megabytes:.0f} |")
 

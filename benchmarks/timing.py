@@ -24,13 +24,14 @@ class Contender(NamedTuple):
     codes: Sequence[int] = (0, 1)
 
 
-def cost(contender: Contender, folder: Path) -> Cost:
+def cost(contender: Contender, folder: Path, *, cpu: bool = False) -> Cost:
+    """With `cpu`, the time is the CPU time of the command and of all that it started."""
     contender.before()
     with tempfile.TemporaryFile() as complaints:
         started = time.perf_counter()
         process = subprocess.Popen(contender.argv, cwd=folder, stdout=subprocess.DEVNULL, stderr=complaints)
         _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
+        seconds = usage.ru_utime + usage.ru_stime if cpu else time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         complaints.seek(0)
         said = complaints.read().decode(errors="replace")
@@ -39,9 +40,9 @@ def cost(contender: Contender, folder: Path) -> Cost:
     return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
 
-def race(contenders: Mapping[str, Contender], folder: Path, rounds: int) -> dict[str, Cost]:
+def race(contenders: Mapping[str, Contender], folder: Path, rounds: int, *, cpu: bool = False) -> dict[str, Cost]:
     """Each contender's median time and largest peak."""
-    costs = [{name: cost(contender, folder) for name, contender in contenders.items()} for _ in range(rounds)]
+    costs = [{name: cost(contender, folder, cpu=cpu) for name, contender in contenders.items()} for _ in range(rounds)]
     return {
         name: Cost(median(row[name].seconds for row in costs), max(row[name].megabytes for row in costs))
         for name in contenders
