@@ -105,11 +105,11 @@ def commit_changes(
     staged = index_entries(repository)
     expected = head.id if head else ""
     try:
-        _set_in_index(repository, changes)
+        set_in_index(repository, changes)
         run(repository.root, *NO_HOOKS, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, expected)
     except GitError as error:
         with suppress(GitError):
-            _set_in_index(repository, {path: staged.get(path) for path in changes})
+            set_in_index(repository, {path: staged.get(path) for path in changes})
         hint = "let the other git command end, then try again"
         raise Refusal(f"nothing was committed: {error.message}", hint) from error
     return Head(commit, tree, int(run(repository.root, "log", "-1", "--format=%ct", commit, "--")))
@@ -127,7 +127,7 @@ def _commit_tree(repository: Repository, tree: str, head: Head | None, subject: 
         raise GitError(f"nothing was committed: {error.message}", hint) from error
 
 
-def _set_in_index(repository: Repository, changes: Mapping[str, Entry | None]) -> None:
+def set_in_index(repository: Repository, changes: Mapping[str, Entry | None]) -> None:
     absent = Entry("0", "0" * len(repository.blob_id(b"")))
     removals_first = sorted(changes, key=lambda path: changes[path] is not None)  # a file may replace a folder
     rows = (f"{' '.join(changes[path] or absent)}\t{path}" for path in removals_first)

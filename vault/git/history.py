@@ -206,6 +206,11 @@ def commit_message(repository: Repository, commit: str) -> tuple[str, str]:
     return subject, body.strip()
 
 
+def commit_author(repository: Repository, commit: str) -> str:
+    """The name of a commit's author, as the repository's mailmap has it."""
+    return ask(repository.root, "log", "-1", "--format=%aN", commit, "--") or ""
+
+
 def commits_between(repository: Repository, since: str, head: str, most: int) -> list[Commit]:
     """The newest commits that `head` has and `since` lacks."""
     found = ask(repository.root, "log", "--format=%H %cs %s", f"--max-count={most}", f"{since}..{head}", "--")

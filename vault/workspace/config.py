@@ -14,7 +14,18 @@ from vault.workspace.snapshot import Snapshot, entries_snapshot
 
 FORMAT_VERSION = 1
 _MAX_TEXT_CHARS = 200
-_KEYS = ("version", "preset", "ignore", "unpublished", "source-exclude", "max-pages", "stamps", "language", "rules")
+_KEYS = (
+    "version",
+    "preset",
+    "ignore",
+    "unpublished",
+    "source-exclude",
+    "max-pages",
+    "stamps",
+    "language",
+    "forge",
+    "rules",
+)
 
 
 class Config(NamedTuple):
@@ -29,6 +40,7 @@ class Config(NamedTuple):
     obsidian_excluded: tuple[str, ...] = ()
     stamps: str = "frontmatter"  # or "files", under `.vault/`
     language: str = ""  # in which agents write the prose
+    forge: str = ""  # the kind of site that hosts the code, or the pattern of a file's address there
 
     def ignored(self) -> Callable[[str], bool]:
         """A test for the paths on which lint reports nothing."""
@@ -90,6 +102,7 @@ def parse_config(data: bytes, default_preset: Preset = "plain") -> Config:
         max_pages=_number(table, "max-pages", MAX_PAGES),
         stamps=choose(table.get("stamps", "frontmatter"), ("files", "frontmatter"), "place for stamps"),
         language=_short_text(table, "language", "Korean"),
+        forge=_forge(table),
     )
 
 
@@ -142,6 +155,19 @@ def _short_text(table: dict[str, Any], key: str, example: str) -> str:
     if not isinstance(value, str) or len(value) > _MAX_TEXT_CHARS or not value.isprintable():
         raise _mistake(f"`{key}` is not one short line of text", f'write it like `{key} = "{example}"`')
     return value.strip()
+
+
+def _forge(table: dict[str, Any]) -> str:
+    written = _short_text(table, "forge", "gitlab")
+    if not written:
+        return ""
+    from vault.git.forge import style_problem
+
+    style = written if "/" in written else written.lower()
+    if problem := style_problem(style):
+        example = "https://git.example.com/shop/tree/{path}?id={commit}#n{first}"
+        raise _mistake(f"`forge` {problem}", f'write it like `forge = "gitlab"` or `forge = "{example}"`')
+    return style
 
 
 def _patterns(table: dict[str, Any], key: str) -> tuple[str, ...]:

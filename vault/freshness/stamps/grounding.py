@@ -19,12 +19,19 @@ PERSON = Checker("person")
 
 
 def ground(
-    judge: Judge, path: str, checker: Checker = PERSON, *, skipped: Collection[str] = (), unsure: Collection[str] = ()
+    judge: Judge,
+    path: str,
+    checker: Checker = PERSON,
+    *,
+    skipped: Collection[str] = (),
+    unsure: Collection[str] = (),
+    commit: str | None = None,
 ) -> Contents | None:
     """What to write so that a page is stamped. None if it has nothing to be true of. Raises `Refusal`.
 
     The stamp leaves out the paragraphs with these digests: `skipped` ones keep the baseline that they had, and `unsure`
     ones are drifted until they are edited or stamped. A stamp in frontmatter is of the whole page, or is not made.
+    `commit` is the one for the stamp to name, where the judge's is on no branch.
     """
     page = judge.graph.page(path)
     if page.opaque or any(
@@ -39,7 +46,10 @@ def ground(
     if not (ids or pages or doubted or judge.stamps.of(path)):
         return None
     stamp = Stamp(
-        judge.source.commit, ids, pages, checker=checker._replace(date=checker.date or date.today().isoformat())
+        commit or judge.source.commit,
+        ids,
+        pages,
+        checker=checker._replace(date=checker.date or date.today().isoformat()),
     )
     stamp = stamp._replace(unsure=doubted, asked=_state(ids, present) if doubted else "")
     left_out = doubted | present.intersection(skipped)
