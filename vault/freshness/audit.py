@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vault.freshness.coverage import is_code, uncovered
 from vault.freshness.judge import Judge
-from vault.freshness.verdict import STATUSES, Status, Verdict
+from vault.freshness.verdict import STATUSES, Evidence, Status, Verdict
 from vault.workspace.path_patterns import gitignore_matcher
 from vault.workspace.workspace import Workspace
 
@@ -15,6 +15,7 @@ RECENT_COMMITS = 300
 
 class Audit(NamedTuple):
     counts: dict[Status, int]
+    false_statements: list[tuple[str, Evidence]]  # each with its page
     inferred: int  # pages whose baseline is a guess
     first: list[Verdict]
     code_files: int
@@ -31,13 +32,15 @@ def audit(workspace: Workspace) -> Audit:
     source, ignored, excluded = judge.source, config.ignored(), gitignore_matcher(config.source_exclude)
     churn = source.history.churn(RECENT_COMMITS)
     verdicts = judge.verdicts([path for path in judge.graph.pages if not ignored(path)]).values()
+    ranked = sorted(verdicts, key=Verdict.rank)
     counts = Counter(verdict.status for verdict in verdicts)
     files = [path for path in source.matches(".") if is_code(path) and not excluded(path)]
     missed = uncovered(workspace, files)
     return Audit(
         {status: counts[status] for status in STATUSES},
+        [(verdict.path, item) for verdict in ranked for item in verdict.false_statements],
         sum(verdict.inferred and verdict.commit is not None for verdict in verdicts),
-        sorted((verdict for verdict in verdicts if verdict.drifted), key=Verdict.rank)[:LISTED],
+        [verdict for verdict in ranked if verdict.drifted][:LISTED],
         len(files),
         len(missed),
         sorted(((path, churn.get(path, 0)) for path in missed), key=lambda row: (-row[1], row[0]))[:LISTED],

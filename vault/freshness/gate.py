@@ -8,8 +8,23 @@ from vault.freshness.verdict import DRIFTED, Evidence, Verdict
 from vault.git.file_lists import at_commit
 
 
-def introduced_drift(judge: Judge, verdicts: Collection[Verdict], fork: str) -> dict[str, list[Evidence]]:
-    """By page, the evidence of drift that did not stand at the source commit `fork`."""
+def outgrown_since(judge: Judge, pages: Collection[str], fork: str) -> dict[str, list[Evidence]]:
+    """The same as `introduced_drift`, for the work of judging only what differs from the source commit `fork`."""
+    changed = judge.source.changed_since(fork)
+    edited = _edited_pages(judge, pages, changed)
+    whole = judge.verdicts(edited)
+    partial = judge.verdicts([path for path in pages if path not in whole], changed=changed) if changed else {}
+    found = introduced_drift(judge, whole.values(), fork)
+    return found | introduced_drift(judge, partial.values(), fork, changed=changed)
+
+
+def introduced_drift(
+    judge: Judge, verdicts: Collection[Verdict], fork: str, *, changed: Collection[str] | None = None
+) -> dict[str, list[Evidence]]:
+    """By page, the evidence of drift that did not stand at the source commit `fork`.
+
+    `changed` is what `Judge.verdicts` was given for these verdicts.
+    """
     drifted = [verdict for verdict in verdicts if verdict.drifted]
     if not drifted:
         return {}
@@ -17,7 +32,7 @@ def introduced_drift(judge: Judge, verdicts: Collection[Verdict], fork: str) -> 
     then = workspace.at(at_commit(fork)) if workspace.inside_source else workspace.against(at_commit(fork))
     before = Judge(then, fork)
     names = {verdict.path: _former_name(judge, before, verdict.path) for verdict in drifted}
-    earlier = before.verdicts(set(filter(None, names.values())))
+    earlier = before.verdicts(set(filter(None, names.values())), changed=changed)
     found = {}
     for verdict in drifted:
         old = earlier.get(names[verdict.path] or "")
@@ -29,6 +44,14 @@ def introduced_drift(judge: Judge, verdicts: Collection[Verdict], fork: str) -> 
         ]:
             found[verdict.path] = new
     return found
+
+
+def _edited_pages(judge: Judge, pages: Collection[str], changed: Collection[str]) -> list[str]:
+    """A wiki in a repository of its own is the same on both sides of a change to the code."""
+    if not judge.workspace.inside_source:
+        return []
+    prefix = judge.workspace.location.prefix
+    return [path for path in pages if prefix + path in changed]
 
 
 def _former_name(judge: Judge, before: Judge, path: str) -> str | None:
@@ -44,6 +67,8 @@ def _former_name(judge: Judge, before: Judge, path: str) -> str | None:
 
 def _topic(judge: Judge, verdict: Verdict, item: Evidence, fork: str) -> object:
     """What tells evidence apart, whatever moved: the paragraph, the file's name at the fork, and the change."""
+    if item.rule:  # an old false statement is not this change's doing, even if the words around it were edited
+        return item.rule, item.subject
     digest = statement_at(judge.history.statements(verdict.path), item.line).digest if item.line else None
     file = item.file and (judge.source.predecessor(item.file, fork) or item.file)
     return digest, item.status, file, item.definition or item.reason.removeprefix(item.file)

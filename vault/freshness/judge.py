@@ -5,9 +5,11 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from vault.claims.objection import Objection
 from vault.freshness import weighing
 from vault.freshness.baselines import Baseline, Baselines
 from vault.freshness.examine import Examined, Examiner, FileVersions, Found, PageText, Scope
+from vault.freshness.false_statements import errors_by_page, with_errors
 from vault.freshness.page_evidence import own_evidence
 from vault.freshness.page_history import PageHistory
 from vault.freshness.stamps.store import StampStore
@@ -72,7 +74,8 @@ class Judge:
         self.subjects = Subjects(workspace, self.history)
         self._baselines = Baselines(workspace, self.history, self.stamps, fallback)
         self._examiner = Examiner(self.source)
-        self._cases: dict[tuple[str, str | None], list[Case]] = {}
+        self._cases: dict[tuple[str, Subject, str | None], Case | None] = {}
+        self._errors: dict[str, list[Objection]] = {}
 
     def verdicts(
         self,
@@ -81,20 +84,39 @@ class Judge:
         since: str | None = None,
         commits: bool = False,
         diff: bool = False,
+        changed: Collection[str] | None = None,
     ) -> dict[str, Verdict]:
-        """`since` is a source commit to use as every paragraph's baseline. `commits` and `diff` add to the evidence."""
-        cases = {path: self.cases(path, since) for path in (self.graph.pages if pages is None else pages)}
+        """The verdicts on these pages, or on all. `commits` and `diff` add to the evidence.
+
+        `since` is a source commit to use as every paragraph's baseline. That asks what one change did, so statements
+        are not checked. With `changed`, a verdict holds only what those source files can have done to the page.
+        """
+        paths = list(self.graph.pages if pages is None else pages)
+        within = None if changed is None else Listing(set(changed))
+        cases = {path: self.cases(path, since, within) for path in self.source.track(paths, "Judging pages")}
         gone = self._gone({item.change.word or "" for found in cases.values() for case in found for item in case.lost})
-        verdicts = {path: self._verdict(path, found, gone, commits, diff) for path, found in cases.items()}
+        errors = {} if since else self._errors_on(paths, changed)
+        verdicts = {path: self._verdict(path, cases[path], gone, errors.get(path, []), commits, diff) for path in paths}
         self.workspace.caches.save()
         return verdicts
 
-    def cases(self, path: str, since: str | None = None) -> list[Case]:
-        """One for each citation of the page."""
-        if (path, since) not in self._cases:
-            found = (self._case(path, subject, since) for subject in self.subjects.of(path))
-            self._cases[path, since] = list(filter(None, found))
-        return self._cases[path, since]
+    def cases(self, path: str, since: str | None = None, within: Listing | None = None) -> list[Case]:
+        """One for each citation of the page, or for each that may take in one of the files `within`."""
+        subjects = self.subjects.of(path)
+        if within is not None:  # a citation that names nothing may stand for any file, since it may have moved
+            now = self.source.matches
+            subjects = [item for item in subjects if within.matches(item.citation.path) or not now(item.citation.path)]
+        for subject in subjects:
+            if (path, subject, since) not in self._cases:
+                self._cases[path, subject, since] = self._case(path, subject, since)
+        return [case for subject in subjects if (case := self._cases[path, subject, since])]
+
+    def _errors_on(self, paths: list[str], changed: Collection[str] | None) -> Mapping[str, list[Objection]]:
+        if changed is not None:
+            return errors_by_page(self.workspace, self.stamps, paths, changed)
+        unchecked = [path for path in paths if path not in self._errors]
+        self._errors |= errors_by_page(self.workspace, self.stamps, unchecked, None)
+        return self._errors
 
     def _case(self, path: str, subject: Subject, since: str | None) -> Case | None:
         """Each paragraph is judged from its own baselines, and what concerns no paragraph from those of the page."""
@@ -146,7 +168,9 @@ class Judge:
             return {name for name, files in self.source.holders(names).items() if not files} if names else set()
         return set()
 
-    def _verdict(self, path: str, cases: list[Case], gone: set[str], commits: bool, diff: bool) -> Verdict:
+    def _verdict(
+        self, path: str, cases: list[Case], gone: set[str], errors: list[Objection], commits: bool, diff: bool
+    ) -> Verdict:
         @cache
         def owners(name: str) -> int:
             files = {file: blob for case in cases for file, blob in self.source.now(case.now.path).items()}
@@ -180,6 +204,8 @@ class Judge:
 
             evidence = with_details(self.source, list(zip(evidence, found, strict=True)), diff)
         evidence += own_evidence(self.graph, self.history, self.stamps, path)
+        if errors:
+            evidence = with_errors(evidence, errors, self.history.statements(path), self.source)
         statuses = [item.status for item in evidence]
         if cited or any(case.baseline.files for case in cases):
             statuses.append("fresh")

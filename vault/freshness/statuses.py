@@ -3,7 +3,7 @@
 from vault.freshness.verdict import Status
 
 MEANINGS: dict[Status, str] = {
-    "broken": "Code that this page describes is gone.",
+    "broken": "The code disproves this page, or code that it describes is gone.",
     "stale": "Code that this page describes has changed.",
     "touched": "Something that this page rests on changed, but seemingly not what it describes.",
     "unknown": "It is not known whether this page still matches the code.",

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 Status = Literal["broken", "stale", "touched", "unknown", "fresh", "uncited"]
 STATUSES: tuple[Status, ...] = ("broken", "stale", "touched", "unknown", "fresh", "uncited")  # worst first
 DRIFTED: tuple[Status, ...] = ("broken", "stale")
+_ONLY_IF_SET = ("diff", "rule", "column", "subject", "proof")
 
 
 def worst(*statuses: Status) -> Status:
@@ -31,6 +32,11 @@ class Evidence(NamedTuple):
     diff: str | None = None
     paragraph: tuple[int, int] | None = None  # the first and last line of the paragraph concerned
     restated: bool = False  # the paragraph spells out what changed, so it is the likeliest to be false
+    # An error of `vault check` has these too.
+    rule: str | None = None
+    column: int | None = None
+    subject: str | None = None  # the page's own words that are disproved
+    proof: str | None = None  # it may quote the source, so it is never published
 
     def at(self, statement: "Statement", line: int) -> "Evidence":
         """The same evidence, about a line of a paragraph."""
@@ -42,12 +48,12 @@ class Evidence(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         fields = {**self._asdict(), "commits": [commit._asdict() for commit in self.commits]}
-        return {name: value for name, value in fields.items() if name != "diff" or value is not None}
+        return {name: value for name, value in fields.items() if name not in _ONLY_IF_SET or value is not None}
 
 
-def by_weight(item: Evidence) -> tuple[int, bool, int]:
-    """Sorts the worst first, and of those the paragraphs that restate what changed."""
-    return STATUSES.index(item.status), not item.restated, item.line or 0
+def by_weight(item: Evidence) -> tuple[int, bool, bool, int]:
+    """Sorts the worst first, and of those the false statements, then the paragraphs that restate what changed."""
+    return STATUSES.index(item.status), not item.rule, not item.restated, item.line or 0
 
 
 class Cited(NamedTuple):
@@ -73,6 +79,10 @@ class Verdict(NamedTuple):
     @property
     def drifted(self) -> bool:
         return self.status in DRIFTED
+
+    @property
+    def false_statements(self) -> list[Evidence]:
+        return [item for item in self.evidence if item.rule]
 
     @property
     def inferred(self) -> bool:

@@ -41,6 +41,11 @@ def changed_files(repository: Repository, old: str, new: Version) -> list[str]:
     return fields(compare(repository, old, new, "--name-only", "-z", "-M"))
 
 
+def differing_files(repository: Repository, old: str, new: Version) -> list[str]:
+    """The paths that differ. A renamed file is listed by both of its names."""
+    return fields(compare(repository, old, new, "--name-only", "-z", "--no-renames"))
+
+
 def added_files(repository: Repository, old: str, new: Version) -> list[str]:
     """The new files, but for renamed ones."""
     return fields(compare(repository, old, new, "--name-only", "-z", "-M", "--diff-filter=A"))

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from vault.git.archive import Archive
+from vault.git.diffs import differing_files
 from vault.git.errors import MissingObject
 from vault.git.file_lists import Version, tree_entries
 from vault.git.history import History
@@ -77,6 +78,10 @@ class Source:
     def then(self, commit: str, cited: str) -> dict[str, str]:
         """Like `now`, at a commit."""
         return {path: entry.id for path, entry in self._entries_then(commit, cited).items()}
+
+    def changed_since(self, commit: str) -> set[str]:
+        """The files that are new, gone or different since a commit."""
+        return {*differing_files(self.repository, commit, self.tree.version), *self.tree.on_disk}
 
     def content_id(self, cited: str, commit: str | None = None) -> str | None:
         """What a stamp records: a file's blob id, or the id of a tree of the files that a folder or glob takes in."""

@@ -1,4 +1,4 @@
-"""Report how much of the wiki is still true, the pages to mend first, and the busiest code that no page covers.
+"""Report the wiki's false statements, how much of it has drifted, and the busiest code that no page covers.
 
 examples:
   vault -C docs/wiki audit            any wiki whose pages cite their sources
@@ -6,24 +6,19 @@ examples:
   vault audit --format markdown
 """
 
+import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from linkgraph.wording import count
 from vault.cli.arguments import add_source, open_workspace
 from vault.cli.output import verdict_formats as formats
+from vault.cli.output.progress_line import progress_line
 from vault.cli.output.terminal import paint, print_json, printable
-from vault.freshness.audit import RECENT_COMMITS, Audit, audit
-from vault.freshness.verdict import Status
+from vault.freshness.audit import LISTED, RECENT_COMMITS, Audit, audit
+from vault.freshness.statuses import MEANINGS
 
-_MEANINGS: dict[Status, str] = {
-    "broken": "names code that is gone",
-    "stale": "describes code that changed",
-    "touched": "its files changed elsewhere",
-    "unknown": "has no baseline here",
-    "fresh": "its code is unchanged",
-}
-_BAR = 30
+_BAR = 20
 _NOTHING_CITED = "No page cites source. List the files that a page describes under `files:` in its frontmatter."
 
 
@@ -35,12 +30,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    report = audit(open_workspace(args))
+    workspace = open_workspace(args)
+    workspace.require_source().track = progress_line()
+    report = audit(workspace)
     if args.format == "json":
         print_json(
             {
                 "pages": sum(report.counts.values()),
                 "counts": report.counts,
+                "false_statements": [{"path": path, **item.as_json()} for path, item in report.false_statements],
                 "inferred": report.inferred,
                 "fix_first": [verdict.as_json() for verdict in report.first],
                 "code_files": report.code_files,
@@ -65,36 +63,46 @@ def _coverage(report: Audit) -> str:
     return f"No page covers {report.uncovered_files:,} of {count(report.code_files, 'code file')}"
 
 
+def _false_headline(report: Audit) -> str:
+    pages = {path for path, _ in report.false_statements}
+    return f"The code disproves {count(len(report.false_statements), 'statement')} on {count(len(pages), 'page')}"
+
+
 def _text(report: Audit) -> Iterator[str]:
+    if report.false_statements:
+        yield paint(_false_headline(report), "bold") + " (`vault check` lists them)"
+        yield from (printable(f"  {path}:{item.line}: {item.proof}") for path, item in report.false_statements[:LISTED])
+        yield ""
     yield paint(_headline(report), "bold")
-    for status, meaning in _MEANINGS.items() if report.citing else ():
-        bar = "#" * -(-_BAR * report.counts[status] // report.citing)
+    for status, meaning in MEANINGS.items() if report.citing else ():
+        bar = "#" * math.ceil(_BAR * report.counts[status] / sum(report.counts.values()))
         yield f"  {status:<8}{report.counts[status]:>5,} {paint(bar.ljust(_BAR), formats.COLOURS[status])} {meaning}"
     if report.inferred:
         yield f"  Baselines are inferred from history for {count(report.inferred, 'page')}; `vault ground` pins them."
     if report.first:
         yield "\n" + paint("Mend first", "bold") + " (`vault stale PAGE --diff` shows why)"
     for verdict in report.first:
-        first, *rest = formats.main_evidence(verdict)
-        label = paint(verdict.status.ljust(6), "red")
-        yield f"  {label} " + printable(f"{verdict.path}: {first.reason}" + f" (+{len(rest)})" * bool(rest))
+        first, *others = formats.by_change(formats.main_evidence(verdict))
+        more = f" (+{len(others)})" if others else ""
+        yield f"  {paint(verdict.status.ljust(6), 'red')} " + printable(f"{verdict.path}: {first}{more}")
     if report.busiest:
         yield "\n" + paint(_coverage(report), "bold") + f" (commits, of the last {RECENT_COMMITS})"
     yield from (printable(f"  {commits:>4} {path}") for path, commits in report.busiest)
 
 
 def _markdown(report: Audit) -> Iterator[str]:
-    yield from ("## Wiki audit", "", _headline(report), "", "| status | pages | meaning |", "|---|--:|---|")
-    yield from (f"| {status} | {report.counts[status]:,} | {meaning} |" for status, meaning in _MEANINGS.items())
+    yield "## Wiki audit\n"
+    if report.false_statements:
+        yield f"{_false_headline(report)}.\n\n| page | line | proof |\n|---|--:|---|"
+        for path, item in report.false_statements[:LISTED]:
+            proof = formats.wording_of(item).replace("`", "")
+            yield f"| {formats.markdown_text(path)} | {item.line} | {formats.markdown_text(proof)} |"
+        yield ""
+    yield f"{_headline(report)}\n\n| status | pages | meaning |\n|---|--:|---|"
+    yield from (f"| {status} | {report.counts[status]:,} | {meaning} |" for status, meaning in MEANINGS.items())
     if report.first:
-        rows = ((verdict, formats.main_evidence(verdict)) for verdict in report.first)
-        yield from ("", "### Mend first", "", *formats.markdown_table(rows, 2))
+        yield "\n### Mend first\n"
+        yield from formats.markdown_table(((verdict, formats.main_evidence(verdict)) for verdict in report.first), 2)
     if report.busiest:
-        yield from (
-            "",
-            f"### {_coverage(report)}",
-            "",
-            f"| file | commits, of the last {RECENT_COMMITS} |",
-            "|---|--:|",
-        )
+        yield f"\n### {_coverage(report)}\n\n| file | commits, of the last {RECENT_COMMITS} |\n|---|--:|"
         yield from (f"| {formats.markdown_text(path)} | {commits} |" for path, commits in report.busiest)

@@ -38,7 +38,10 @@ def run(args: Namespace) -> int:
         print_json({"pages": list(rows)})
         return 0
     for path, pages in found.items():
-        say(path + ("" if pages else ": no page covers it" if code.matches(path) else ": the code has no such file"))
+        if pages:
+            say(path)
+        else:
+            say(f"{path}: no page covers it" if code.matches(path) else f"{path}: the code has no such file")
         for page, cited in pages.items():
             status = verdicts[page].status
             print(f"  {printable(page)}: {paint(status, COLOURS[status])}, cites {printable(cited[0].text)}")

@@ -13,14 +13,16 @@ from collections.abc import Mapping
 from linkgraph.wording import count
 from vault.cli.arguments import add_json, add_source, find_page, given_path, open_workspace
 from vault.cli.output import verdict_formats as formats
+from vault.cli.output.progress_line import progress_line
 from vault.cli.output.terminal import print_json, tell
-from vault.freshness.gate import introduced_drift
+from vault.freshness.gate import outgrown_since
 from vault.freshness.judge import Judge, judge_pages
 from vault.freshness.verdict import Evidence, Verdict
 from vault.workspace.workspace import Workspace
 
 _REASONS_IN_A_LIST = 3
-_ADVICE = "Edit each of these paragraphs, or if the page is still true, run `vault ground PAGE`."
+_ON_DRIFT = "Edit each of these paragraphs, or if the page is still true, run `vault ground PAGE`."
+_ON_ERRORS = "Correct each false statement, since no stamp clears one. `vault check --fix` mends some."
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -44,13 +46,15 @@ def run(args: Namespace) -> int:
     judge = Judge(workspace, fork) if workspace.source else None
     named = [find_page(args, workspace.location, workspace.graph.pages, text) for text in args.pages]
     pages = named or [path for path in workspace.graph.pages if not ignored(path)]
+    if judge:
+        judge.source.track = progress_line()
+    introduced = outgrown_since(judge, pages, fork) if judge and fork else {}
+    if args.staged and not (named or args.json or args.summary or args.all or args.strict):
+        pages = list(introduced)  # a hook says nothing of the others
     verdicts = judge.verdicts(pages) if judge else judge_pages(workspace, pages)
-    failing = {path: formats.main_evidence(verdict) for path, verdict in verdicts.items() if verdict.drifted}
-    if gated:
-        failing = introduced_drift(judge, verdicts.values(), fork) if judge and fork else {}
-    unknown = [path for path, verdict in verdicts.items() if verdict.status == "unknown"]
-    touched = [path for path, verdict in verdicts.items() if verdict.status == "touched" and args.all]
-    shown = named or [*failing, *touched, *(unknown if args.strict or args.all else ())]
+    drifted = {path: formats.main_evidence(verdict) for path, verdict in verdicts.items() if verdict.drifted}
+    failing = introduced if gated else drifted
+    shown = named or [*failing, *_also_listed(verdicts, args)]
     if judge:
         verdicts |= judge.verdicts(list(verdicts) if args.json else shown, commits=True, diff=args.diff)
     ranked = sorted(verdicts.values(), key=Verdict.rank)
@@ -63,8 +67,14 @@ def run(args: Namespace) -> int:
         with given_path(args, args.summary).open("a", encoding="utf-8") as file:
             file.write(_markdown(ranked, failing, gated))
     if failing or not args.staged:
-        _conclude(workspace, ranked, len(failing), gated)
-    return int(bool(failing or (args.strict and unknown)))
+        _conclude(workspace, ranked, failing, args)
+    return int(bool(failing) or (args.strict and any(verdict.status == "unknown" for verdict in ranked)))
+
+
+def _also_listed(verdicts: Mapping[str, Verdict], args: Namespace) -> list[str]:
+    """The pages that have not drifted, and that the options ask for."""
+    wanted = {"touched": args.all, "unknown": args.all or args.strict}
+    return [path for path, verdict in verdicts.items() if wanted.get(verdict.status)]
 
 
 def _fork(args: Namespace, workspace: Workspace) -> str | None:
@@ -82,20 +92,28 @@ def _print(verdicts: list[Verdict], failing: Mapping[str, list[Evidence]], args:
     print(end="", flush=True)
 
 
-def _conclude(workspace: Workspace, verdicts: list[Verdict], failing: int, gated: bool) -> None:
-    tell(formats.summary(verdicts))
-    if gated:
-        tell(f"This change outgrew {count(failing, 'page')} that it did not update.")
-    if failing:
-        tell(_ADVICE)
+def _conclude(
+    workspace: Workspace, verdicts: list[Verdict], failing: Mapping[str, list[Evidence]], args: Namespace
+) -> None:
+    if not args.staged:
+        tell(formats.summary(verdicts))
+    if args.since or args.staged:
+        tell(f"This change outgrew {count(len(failing), 'page')} that it did not update.")
+    for advice in _advice(failing):
+        tell(advice)
     if workspace.source is None:
         tell("No code repository is known: pass --source REPO, or record it once with `vault init --source REPO`.")
     elif unknown := next((verdict for verdict in verdicts if verdict.status == "unknown"), None):
         tell(f"For example, in {unknown.path}, {unknown.evidence[0].reason}.")
 
 
+def _advice(failing: Mapping[str, list[Evidence]]) -> list[str]:
+    evidence = [item for items in failing.values() for item in items]
+    return sorted({_ON_ERRORS if item.rule else _ON_DRIFT for item in evidence})
+
+
 def _markdown(verdicts: list[Verdict], failing: Mapping[str, list[Evidence]], gated: bool) -> str:
     title = f"This change outgrew {count(len(failing), 'wiki page')}" if gated else "Wiki pages that have drifted"
     rows = [(verdict, failing[verdict.path]) for verdict in verdicts if verdict.path in failing]
-    table = [*formats.markdown_table(rows, _REASONS_IN_A_LIST), "", _ADVICE, ""] if rows else []
+    table = [*formats.markdown_table(rows, _REASONS_IN_A_LIST), "", *_advice(failing), ""] if rows else []
     return "\n".join([f"### {title}", "", *table, f"The whole wiki has {formats.summary(verdicts)}.", ""])

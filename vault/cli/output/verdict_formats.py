@@ -40,13 +40,18 @@ def by_change(evidence: Sequence[Evidence]) -> dict[str, list[Evidence]]:
     """The evidence by its reason. The order stays, so a change that some paragraph restates comes first."""
     changes: dict[str, list[Evidence]] = {}
     for item in evidence:
-        changes.setdefault(item.reason, []).append(item)
+        changes.setdefault(wording_of(item), []).append(item)
     return changes
+
+
+def wording_of(item: Evidence) -> str:
+    """For the user's own terminal, where a proof may quote the source."""
+    return item.proof or item.reason
 
 
 def place_of(item: Evidence) -> str:
     place = f"line {item.line}, {item.section}" if item.section else f"line {item.line}"
-    return f"{place} (restates what changed)" if item.restated else place
+    return f"{place} (restates what changed)" if item.restated and not item.rule else place
 
 
 def main_evidence(verdict: Verdict) -> list[Evidence]:
