@@ -10,9 +10,11 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
+from linkgraph.rules.rule import Finding
 from linkgraph.wording import count
 from vault.cli.arguments import add_json, add_source, find_page, given_path, open_workspace
 from vault.cli.output import verdict_formats as formats
+from vault.cli.output.finding_formats import as_github_log
 from vault.cli.output.progress_line import progress_line
 from vault.cli.output.terminal import print_json, tell
 from vault.freshness.gate import outgrown_since
@@ -22,6 +24,7 @@ from vault.workspace.workspace import Workspace
 
 _REASONS_IN_A_LIST = 3
 _ON_DRIFT = "Edit each of these paragraphs, or if the page is still true, run `vault ground PAGE`."
+_ON_A_PARAGRAPH = "edit the paragraph, or if it is still true, run `vault ground {}`"
 _ON_ERRORS = "Correct each false statement, since no stamp clears one. `vault check --fix` mends some."
 
 
@@ -37,6 +40,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="list touched pages too")
     parser.add_argument("--strict", action="store_true", help="exit 1 on unknown pages too")
     parser.add_argument("--summary", metavar="FILE", help="append a Markdown summary, as for a pull request")
+    parser.add_argument("--format", type=str.lower, choices=("text", "github"), help="github: annotate each paragraph")
     add_json(parser)
 
 
@@ -61,6 +65,8 @@ def run(args: Namespace) -> int:
     if args.json:
         rows = (item.as_json() | ({"introduced": item.path in failing} if gated else {}) for item in ranked)
         print_json({"pages": list(rows)})
+    elif args.format == "github":
+        _annotate(failing, workspace)
     else:
         _print([verdict for verdict in ranked if verdict.path in shown], failing, args)
     if args.summary:
@@ -90,6 +96,18 @@ def _print(verdicts: list[Verdict], failing: Mapping[str, list[Evidence]], args:
         evidence = [item for item in verdict.evidence if args.pages or (item.line, item.reason) in wanted]
         print("\n".join(formats.as_text(verdict, evidence, None if args.pages or args.diff else _REASONS_IN_A_LIST)))
     print(end="", flush=True)
+
+
+def _annotate(failing: Mapping[str, list[Evidence]], workspace: Workspace) -> None:
+    """False statements are left to `vault check`, which annotates them itself."""
+    findings = [
+        Finding(item.status, "error", path, item.line or 1, 1, item.reason, _ON_A_PARAGRAPH.format(path), "")
+        for path, evidence in failing.items()
+        for item in evidence
+        if not item.rule
+    ]
+    for line in as_github_log(findings, workspace.location.prefix):
+        print(line, flush=True)
 
 
 def _conclude(
