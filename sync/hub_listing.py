@@ -15,6 +15,7 @@ class Listing(NamedTuple):
     grounding: Grounding
     state: HubState
     writable: bool
+    restored: int | None  # the revision that was restored, if no sync has followed
 
 
 def parse_listing(body: bytes) -> Listing | None:
@@ -35,7 +36,9 @@ def parse_listing(body: bytes) -> Listing | None:
         page_hashes(document.get("verdicts")),
     )
     grounding = Grounding(_text(document.get("groundedAtSha")), _text(document.get("repoFullName")))
-    return Listing(page_hashes(files) | images, grounding, state, document.get("scope") != "read")
+    restored = document.get("restored")
+    writable = document.get("scope") != "read"
+    return Listing(page_hashes(files) | images, grounding, state, writable, restored if type(restored) is int else None)
 
 
 def page_hashes(value: object) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What only a hub is sent: the images that its pages embed, and each page's freshness verdict."""
+"""What only a hub is sent: the images that its pages embed, their verdicts, and the links that it cannot follow."""
 
 from collections.abc import Mapping, Set
 from typing import Any
@@ -40,20 +40,29 @@ def with_images(situation: Situation, page_plan: Plan, vault: Publishable) -> tu
     return situation._replace(tree=tree, server=server, sizes={**situation.sizes, **image_sizes}), notes
 
 
-def verdict_changes(
-    verdicts: Mapping[str, Mapping[str, Any]], on_hub: Mapping[str, str], current: Set[str], uploads: Set[str]
-) -> Verdicts:
-    """The verdicts to set or remove among the `current` pages. The hub itself drops that of an uploaded page."""
+def verdict_changes(verdicts: Mapping[str, Mapping[str, Any]], on_hub: Mapping[str, str], sent: Set[str]) -> Verdicts:
+    """What makes `verdicts` the only ones on the hub. It drops those of the `sent` pages itself."""
     changes: Verdicts = {}
-    for path in sorted(current & (verdicts.keys() | on_hub.keys())):
+    for path in sorted(verdicts.keys() | on_hub.keys()):
         content = protocol.encode(verdicts[path]) if path in verdicts else None
         if content and len(content) > protocol.MAX_VERDICT_BYTES:
             content = None
         wanted = protocol.digest(content) if content else None
-        standing = None if path in uploads else on_hub.get(path)
+        standing = None if path in sent else on_hub.get(path)
         if wanted != standing:
             changes[path] = verdicts[path] if content else None
     return changes
+
+
+def links_to_send(vault: Publishable, files: Mapping[str, str]) -> dict[str, list[str]]:
+    """The links that a hub with these files must not follow, for as many pages as fit a request."""
+    fitting, size = {}, len("{}")
+    for path, targets in sorted(vault.unpublished_links(files).items()):
+        size += len(protocol.encode({path: targets}))
+        if size > protocol.MAX_UNPUBLISHED_LINKS_BYTES:
+            break
+        fitting[path] = targets
+    return fitting
 
 
 def _image_problem(path: str, size: int) -> str | None:

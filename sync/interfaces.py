@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
 from sync.manifest import Manifest
-from sync.protocol import Commit, Grounding
+from sync.protocol import Caption, Commit, Grounding
 
 
 class Publishable(Protocol):
@@ -20,6 +20,14 @@ class Publishable(Protocol):
 
     @property
     def head(self) -> Commit | None: ...
+
+    @property
+    def caption(self) -> Caption:
+        """The subject and author of `head`, as far as they may leave."""
+
+    @property
+    def source_commit(self) -> str | None:
+        """The commit of the code against which `verdicts` judges."""
 
     @property
     def pending(self) -> bool:
@@ -53,6 +61,9 @@ class Publishable(Protocol):
 
     def images(self, pages: Mapping[str, str]) -> Mapping[str, str]:
         """The images that these versions of the pages embed. The blob of one that is held back is empty."""
+
+    def unpublished_links(self, published: Mapping[str, str]) -> Mapping[str, list[str]]:
+        """For each of these versions of the pages, the `link_digest` of each link to a file that is not among them."""
 
     def verdicts(self) -> Mapping[str, Mapping[str, Any]] | None:
         """Freshness by page, once committed. None if it cannot be worked out."""

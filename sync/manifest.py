@@ -36,6 +36,7 @@ class Manifest(NamedTuple):
     finalize_failed: bool = False
     hub: HubState | None = None
     pruned: bool = False  # a finalize has left a plain server with no page that this manifest does not know of
+    restored: int | None = None  # the revision that a hub has gone back to since its last sync
 
 
 def dump(manifest: Manifest) -> tuple[dict[str, str], str]:
@@ -49,6 +50,7 @@ def dump(manifest: Manifest) -> tuple[dict[str, str], str]:
         "grounding": manifest.grounding,
         "finalize_failed": manifest.finalize_failed,
         "pruned": manifest.pruned,
+        "restored": manifest.restored,
         "hub": manifest.hub._asdict() if manifest.hub else None,
     }
     return blobs, json.dumps(rest)
@@ -70,4 +72,5 @@ def load(blobs: Mapping[str, str], text: str) -> Manifest:
         rest["finalize_failed"],
         hub,
         rest["pruned"],
+        rest.get("restored"),
     )

@@ -21,6 +21,8 @@ MAX_HUB_PAGES = 100_000
 MAX_BATCH_FILES = 1_000
 MAX_IMAGE_BYTES = 5_000_000
 MAX_VERDICT_BYTES = 65_536
+MAX_UNPUBLISHED_LINKS_BYTES = 500_000
+MAX_CAPTION_CHARS = 300
 IMAGE_SUFFIXES = (".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
 
 # Both travel in URLs, headers and git's arguments, so neither side takes anything else.
@@ -43,6 +45,13 @@ class Commit(NamedTuple):
     time: int
 
 
+class Caption(NamedTuple):
+    """What a hub's history says of a commit. Either part may be unknown, or withheld."""
+
+    subject: str | None = None
+    author: str | None = None
+
+
 class Grounding(NamedTuple):
     """The source that the pages describe: `groundedAtSha` and `repoFullName`."""
 
@@ -61,6 +70,11 @@ def may_pass(status: int) -> bool:
 
 def is_image(path: str) -> bool:
     return path.lower().endswith(IMAGE_SUFFIXES)
+
+
+def link_digest(target: str) -> str:
+    """How `unpublishedLinks` names a link: by its target as the page writes it, less the anchor."""
+    return digest(target.encode(errors="replace"))[:16]
 
 
 def digest(content: bytes) -> str:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from linkgraph import server_limits
 from linkgraph.errors import GroundvaultError
-from linkgraph.wording import count
+from linkgraph.wording import count, listed
 from sync import protocol
 from sync.client import Client, Overtaken
-from sync.hub_payload import Verdicts, verdict_changes, with_images
+from sync.hub_payload import Verdicts, links_to_send, verdict_changes, with_images
 from sync.interfaces import ManifestStore, Publishable
 from sync.manifest import HubState, Manifest
 from sync.plan import Flags, Plan, Request, chunks, plan
@@ -55,6 +55,12 @@ def prepare(vault: Publishable, manifests: ManifestStore, client: Client, flags:
         notes += left_out
     if flags.finalize and planned.manifest is None:
         notes.append(f"not finalized: a manifest may name at most {count(situation.limits.pages, 'page')}")
+    if manifest.restored and planned.requests:
+        changed = listed(sorted([*planned.uploads, *planned.deletions]), 5)
+        notes.append(
+            f"revision {manifest.restored} was restored on {client.name}, and this sync undoes that for {changed};"
+            " to keep the restored text, put it in the vault"
+        )
     notes += [f"{old} stays on the server while {new} is held back" for old, new in sorted(planned.kept.items())]
     return Prepared(stored, manifest, situation.tree, planned, notes)
 
@@ -92,7 +98,8 @@ def _attempt(
     manifests.save(_in_doubt(prepared))
     batch = os.urandom(16).hex()
     sent, reply = 0, {}
-    for sent, total, body in _bodies(vault, prepared, verdicts, batch):
+    closing = _closing_fields(vault, planned, after, judged=refresh)
+    for sent, total, body in _bodies(vault, prepared, verdicts, batch, closing):
         reply = client.post(body)
         progress(sent, total)
     if after.hub:
@@ -109,9 +116,10 @@ def _hub_payload_may_differ(vault: Publishable, hub: HubState, planned: Plan) ->
 
 
 def _verdicts(vault: Publishable, prepared: Prepared, hub: HubState) -> Verdicts:
-    # With no verdicts to be had, the old ones are withdrawn: a page is never shown as fresh on a guess.
-    current = vault.pages.keys() - prepared.plan.held.keys()
-    return verdict_changes(vault.verdicts() or {}, hub.verdicts, current, set(prepared.plan.uploads))
+    """A verdict that cannot be worked out again is withdrawn, as is that of any page whose old copy stays there."""
+    planned = prepared.plan
+    current = {path: verdict for path, verdict in (vault.verdicts() or {}).items() if path not in planned.held}
+    return verdict_changes(current, hub.verdicts, {*planned.uploads, *planned.deletions})
 
 
 def _in_doubt(prepared: Prepared) -> Manifest:
@@ -160,7 +168,7 @@ def _remembered(prepared: Prepared) -> dict[str, str]:
 
 
 def _bodies(
-    vault: Publishable, prepared: Prepared, verdicts: Verdicts, batch: str
+    vault: Publishable, prepared: Prepared, verdicts: Verdicts, batch: str, closing: Mapping[str, Any]
 ) -> Iterator[tuple[int, int, dict[str, Any]]]:
     """Each request's number, their total, and its body. Content is read as it is needed."""
     hub = prepared.manifest.hub
@@ -173,7 +181,7 @@ def _bodies(
         if judged:
             body["verdicts"] = [{"path": path, "verdict": verdicts[path]} for path in judged]
         if number == len(parts):
-            body |= _closing_fields(vault, prepared)
+            body |= closing
         yield number, len(parts), body
 
 
@@ -188,10 +196,13 @@ def _content(request: Request, tree: Mapping[str, str], vault: Publishable) -> d
     return body
 
 
-def _closing_fields(vault: Publishable, prepared: Prepared) -> dict[str, Any]:
+def _closing_fields(vault: Publishable, planned: Plan, after: Manifest, *, judged: bool) -> dict[str, Any]:
+    """What rides on the last request. `judged` is whether this sync has worked out the verdicts."""
     fields: dict[str, Any] = {"groundedAtSha": vault.grounding.sha, "repoFullName": vault.grounding.repo}
-    if prepared.manifest.hub:  # its list is exact, so the plan's deletions are the whole prune
-        fields["commit"] = vault.head._asdict() if vault.head else None
-    elif prepared.plan.manifest is not None:
-        fields["finalize"] = {"manifest": prepared.plan.manifest}
+    if after.hub:  # its list is exact, so the plan's deletions are the whole prune
+        fields["commit"] = vault.head._asdict() | vault.caption._asdict() if vault.head else None
+        fields["judgedAtSha"] = vault.source_commit if judged else None
+        fields["unpublishedLinks"] = links_to_send(vault, after.files)
+    elif planned.manifest is not None:
+        fields["finalize"] = {"manifest": planned.manifest}
     return {name: value for name, value in fields.items() if value}

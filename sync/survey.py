@@ -55,7 +55,7 @@ def _ask_server(vault: Publishable, manifests: ManifestStore, client: Client, st
     answer = client.listing(manifest.hub.tag if manifest.hub else "")
     if isinstance(answer, Listing):
         files = _recognise(answer.files, vault, manifest.files)
-        return manifest._replace(files=files, grounding=answer.grounding, hub=answer.state)
+        return manifest._replace(files=files, grounding=answer.grounding, hub=answer.state, restored=answer.restored)
     if not answer and manifests.seen_hub():
         raise GroundvaultError(
             f"{client.name} was a hub, and now answers like a plain server, so nothing was sent",

@@ -1,19 +1,22 @@
-"""Who may read or write a project. Only a token's hash is stored."""
+"""Who may read or write a project. Of a token or a sign-in, only the hash is stored."""
 
 import secrets
 import time
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 
 from linkgraph.errors import GroundvaultError
 from sync.hub.failures import DatabaseFailure
-from sync.hub.schema import projects, tokens
+from sync.hub.schema import projects, sign_ins, tokens
 from sync.hub.store import PROJECT_NAME, Store
 from sync.protocol import digest
 
 Scope = Literal["read", "write"]
+
+SIGN_IN_SECONDS = 30 * 86_400
+MAX_SIGN_INS = 5_000  # with one token, which a whole company may share
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,9 @@ class Grant:
 
 _GRANTS = select(*tokens.c["id", "project", "scope", "label", "created", "revoked"]).order_by(tokens.c.id)
 _LIVE_GRANT = _GRANTS.where(tokens.c.digest == bindparam("digest"), tokens.c.revoked.is_(None))
+_SIGNED_IN = _GRANTS.join(sign_ins).where(
+    sign_ins.c.digest == bindparam("digest"), sign_ins.c.expires > bindparam("now"), tokens.c.revoked.is_(None)
+)
 
 
 def ensure_project(store: Store, name: str) -> None:
@@ -63,6 +69,30 @@ def authenticate(store: Store, token: str) -> Grant | None:
     """The grant behind a token; None if it is unknown or revoked."""
     row = store.first_row(_LIVE_GRANT, digest=_digest(token))
     return Grant(*row) if row else None
+
+
+def sign_in(store: Store, grant: Grant) -> str:
+    """Make the secret with which a browser reads a project. It cannot publish, and it ends when its token does."""
+    secret, now = secrets.token_urlsafe(32), int(time.time())
+    newest_first = select(sign_ins.c.digest).where(sign_ins.c.token == grant.id).order_by(sign_ins.c.expires.desc())
+    surplus = sign_ins.c.digest.in_(newest_first.offset(MAX_SIGN_INS - 1))
+    with store.engine.begin() as connection:
+        connection.execute(delete(sign_ins).where(surplus | (sign_ins.c.expires <= now)))
+        connection.execute(
+            insert(sign_ins).values(digest=_digest(secret), token=grant.id, expires=now + SIGN_IN_SECONDS)
+        )
+    return secret
+
+
+def signed_in(store: Store, secret: str) -> Grant | None:
+    """The grant behind a browser's secret; None once it has expired or signed out, or its token is revoked."""
+    row = store.first_row(_SIGNED_IN, digest=_digest(secret), now=int(time.time()))
+    return Grant(*row) if row else None
+
+
+def sign_out(store: Store, secret: str) -> None:
+    with store.engine.begin() as connection:
+        connection.execute(delete(sign_ins).where(sign_ins.c.digest == _digest(secret)))
 
 
 def grants(store: Store, project: str | None = None) -> list[Grant]:

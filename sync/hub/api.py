@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sync import protocol
-from sync.hub import messages, writing
+from sync.hub import history, messages, writing
 from sync.hub.access import Scope, ensure_project
 from sync.hub.failures import NoHub
 from sync.hub.messages import Rejected
@@ -38,7 +38,8 @@ class ProjectApi:
         head = self.store.head(self.project)
         if head.etag in headers.get("if-none-match", ""):  # `in`, since a compressing proxy marks the tag as weak
             return Reply(304, {"etag": head.etag}, b"")
-        return _listing_reply(head, self.store.listing(self.project, head.number), self.scope)
+        restored = history.standing_restore(self.store, self.project)
+        return _listing_reply(head, self.store.listing(self.project, head.number), self.scope, restored)
 
     def _post(self, route: str, body: bytes) -> Reply:
         if self.scope != "write":
@@ -55,7 +56,7 @@ class ProjectApi:
 
 
 class InProcessHub:
-    """One project of a hub that needs no server. The first write makes both, so a dry run leaves nothing behind."""
+    """One project of a hub that needs no server. Only a sync that sends something makes the hub."""
 
     def __init__(self, database: str, project: str) -> None:
         self._database = database
@@ -65,15 +66,17 @@ class InProcessHub:
     def send(self, method: str, route: str, headers: Mapping[str, str], body: bytes | None = None) -> Reply:
         writes = method == "POST"
         try:
-            self._store = self._store or Store(self._database, create=writes)
+            self._store = self._store or Store(self._database, create=writes and route == protocol.VAULT_ROUTE)
         except NoHub:
-            return _listing_reply(EMPTY, {"page": {}, "image": {}, "verdict": {}}, "write")
+            return _listing_reply(EMPTY, {"page": {}, "image": {}, "verdict": {}}, "write", None)
         if writes:
             ensure_project(self._store, self._project)
         return ProjectApi(self._store, self._project).send(method, route, headers, body)
 
 
-def _listing_reply(head: Revision, listing: Mapping[Kind, Mapping[str, str]], scope: Scope) -> Reply:
+def _listing_reply(
+    head: Revision, listing: Mapping[Kind, Mapping[str, str]], scope: Scope, restored: int | None
+) -> Reply:
     document = {
         "revision": head.number,
         "files": listing["page"],
@@ -85,6 +88,7 @@ def _listing_reply(head: Revision, listing: Mapping[Kind, Mapping[str, str]], sc
         "groundedAtSha": head.grounding.sha,
         "repoFullName": head.grounding.repo,
         "scope": scope,
+        "restored": restored,
     }
     return json_reply(document, headers={"etag": head.etag})
 

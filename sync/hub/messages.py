@@ -8,8 +8,8 @@ from msgspec import Meta, Struct
 
 from linkgraph import server_limits
 from sync import protocol
-from sync.hub.store import Kind
-from sync.protocol import Commit, Grounding
+from sync.hub.store import NO_CAPTION, Kind
+from sync.protocol import Caption, Commit, Grounding
 
 Message = TypeVar("Message")
 Key = tuple[Kind, str]
@@ -20,6 +20,7 @@ _MAX_VERDICT_DEPTH = 8
 
 _Name = Annotated[str, Meta(max_length=_MAX_NAME)]
 _Tag = Annotated[str, Meta(pattern=rf"\A{protocol.TAG.pattern}\Z")]
+_CommitId = Annotated[str, Meta(pattern=rf"\A({protocol.COMMIT_ID.pattern})\Z")]
 _PartNumber = Annotated[int, Meta(ge=1, le=100_000)]
 
 
@@ -49,6 +50,9 @@ class Upload:
     grounding: Grounding
     commit: Commit | None
     part: Part | None
+    caption: Caption = NO_CAPTION
+    judged_at_sha: str | None = None
+    unpublished_links: bytes | None = None
 
 
 class _File(Struct):
@@ -71,8 +75,10 @@ class _Finalize(Struct):
 
 
 class _Commit(Struct):
-    id: Annotated[str, Meta(pattern=rf"\A({protocol.COMMIT_ID.pattern})\Z")]
+    id: _CommitId
     time: Annotated[int, Meta(ge=0, le=2**63 - 1)]
+    subject: str | None = None
+    author: str | None = None
 
 
 class _Post(Struct, rename="camel", kw_only=True):
@@ -92,6 +98,8 @@ class _BatchPost(_Post):
     images: Annotated[list[_Image], Meta(max_length=protocol.MAX_BATCH_FILES)] = []
     verdicts: Annotated[list[_Verdict], Meta(max_length=protocol.MAX_BATCH_FILES)] = []
     commit: _Commit | None = None
+    judged_at_sha: _CommitId | None = None
+    unpublished_links: dict[str, list[str]] = {}
     finalize: None = None  # a batch lists its deletions
 
 
@@ -153,7 +161,22 @@ def _batch_upload(post: _BatchPost) -> Upload:
     changes |= {_key("verdict", item.path): _verdict_content(item) for item in post.verdicts}
     changes |= {_key("image" if protocol.is_image(path) else "page", path): None for path in post.deletions}
     commit = Commit(post.commit.id, post.commit.time) if post.commit else None
-    return Upload(changes, None, _grounding(post), commit, post.batch)
+    caption = Caption(_one_line(post.commit.subject), _one_line(post.commit.author)) if post.commit else NO_CAPTION
+    links = _links_content(post.unpublished_links)
+    return Upload(changes, None, _grounding(post), commit, post.batch, caption, post.judged_at_sha, links)
+
+
+def _one_line(text: str | None) -> str | None:
+    """Words that are only shown are tidied, since an odd character in them is no reason to refuse the pages."""
+    words = " ".join((text or "")[: protocol.MAX_CAPTION_CHARS].split())
+    return "".join(filter(str.isprintable, words)) or None
+
+
+def _links_content(links: dict[str, list[str]]) -> bytes | None:
+    content = protocol.encode(links)
+    if len(content) > protocol.MAX_UNPUBLISHED_LINKS_BYTES:
+        raise Rejected(f"unpublishedLinks is over the limit of {protocol.MAX_UNPUBLISHED_LINKS_BYTES:,} bytes")
+    return content if links else None
 
 
 def _pages(files: list[_File]) -> dict[Key, bytes | None]:

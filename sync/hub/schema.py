@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
 
-SCHEMA_VERSION = "0001"
+SCHEMA_VERSION = "0002"
 
 metadata = MetaData()
 
@@ -32,6 +32,15 @@ tokens = Table(
     Column("revoked", BigInteger),
 )
 
+# A reader's browser holds a secret of its own in place of the token, so that signing out can end it.
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("token", Integer, ForeignKey("tokens.id"), nullable=False),
+    Column("expires", BigInteger, nullable=False),
+)
+
 revisions = Table(
     "revisions",
     metadata,
@@ -47,6 +56,10 @@ revisions = Table(
     Column("pages", Integer, nullable=False),
     Column("uploaded", Integer, nullable=False),
     Column("deleted", Integer, nullable=False),
+    Column("commit_subject", Text),
+    Column("commit_author", Text),
+    Column("judged_at_sha", Text),
+    Column("unpublished_links", Text),  # the hash of a blob
     Index("revisions_by_tag", "project", "tag", unique=True),
 )
 
@@ -70,6 +83,8 @@ entries = Table(
     Column("since", Integer, primary_key=True, autoincrement=False),
     Column("until", Integer),
     Column("hash", Text, nullable=False),
+    Index("entries_by_since", "project", "since"),
+    Index("entries_by_until", "project", "until"),
 )
 
 batches = Table(

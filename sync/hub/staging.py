@@ -5,7 +5,7 @@ import time
 from sqlalchemy import Connection, and_, bindparam, delete, except_, insert, select, update
 
 from sync.hub.messages import Key, Part, Rejected
-from sync.hub.schema import batches, blobs, entries, staged
+from sync.hub.schema import batches, blobs, entries, revisions, staged
 
 Changes = dict[Key, str | None]
 
@@ -29,6 +29,7 @@ _FREE_BLOBS = delete(blobs).where(
                 staged.c.project == bindparam("owner"), staged.c.batch != bindparam("batch_id")
             ),
             select(entries.c.hash).where(entries.c.project == bindparam("owner")),
+            select(revisions.c.unpublished_links).where(revisions.c.project == bindparam("owner")),
         )
     ),
 )

@@ -3,31 +3,34 @@
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Select, and_, bindparam, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Select, and_, bindparam, func, or_, select, update
 
 from linkgraph.errors import GroundvaultError
 from sync.hub.database import open_database, read_rows, shown
 from sync.hub.failures import DAMAGED, DatabaseFailure
 from sync.hub.schema import blobs, entries, projects, revisions
-from sync.protocol import Commit, Grounding, decode, digest, encode
+from sync.protocol import Caption, Commit, Grounding, decode, digest, encode
 
 Kind = Literal["page", "image", "verdict"]
 
+NO_CAPTION = Caption()
 PROJECT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+RESTORE = "restore "  # how the origin of a restore starts, before the number of the revision that it restores
 _MAX_REVISION = 2**31 - 1
+_NUMBERS_PER_QUERY = 3_000
 _NEWEST_FIRST = select(revisions).where(revisions.c.project == bindparam("project")).order_by(revisions.c.number.desc())
 _HEAD = _NEWEST_FIRST.limit(1)
 _PROJECTS = select(projects.c.name, projects.c.public).order_by(projects.c.name)
-_IN_REVISION = and_(
+IN_REVISION = and_(
     entries.c.project == bindparam("project"),
     entries.c.since <= bindparam("number"),
     or_(entries.c.until.is_(None), entries.c.until > bindparam("number")),
 )
-_LISTING = select(entries.c.kind, entries.c.path, entries.c.hash).where(_IN_REVISION)
+_LISTING = select(entries.c.kind, entries.c.path, entries.c.hash).where(IN_REVISION)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,14 @@ class Revision:
     pages: int
     uploaded: int
     deleted: int
+    caption: Caption = NO_CAPTION
+    judged_at_sha: str | None = None  # the source commit against which this sync worked out every verdict
+    unpublished_links: str | None = None  # the hash of what `Store.unpublished_links` gives
+
+    @property
+    def restores(self) -> int | None:
+        """The revision whose content this one brought back, if it is a restore."""
+        return int(self.origin.removeprefix(RESTORE)) if self.origin.startswith(RESTORE) else None
 
     @property
     def etag(self) -> str:
@@ -103,9 +114,16 @@ class Store:
         row = self.first_row(_NEWEST_FIRST.where(revisions.c.number == number), project=project)
         return _revision(row) if row else None
 
-    def revisions(self, project: str, limit: int | None = None) -> list[Revision]:
+    def revisions(self, project: str, limit: int | None = None, *conditions: ColumnElement[bool]) -> list[Revision]:
         """A project's revisions, newest first."""
-        return [_revision(row) for row in self.rows(_NEWEST_FIRST.limit(limit), project=project)]
+        return [_revision(row) for row in self.rows(_NEWEST_FIRST.where(*conditions).limit(limit), project=project)]
+
+    def numbered_revisions(self, project: str, numbers: Iterable[int]) -> dict[int, Revision]:
+        """Those of these revisions that there are, by number, newest first."""
+        wanted = sorted(set(numbers), reverse=True)
+        groups = (wanted[start : start + _NUMBERS_PER_QUERY] for start in range(0, len(wanted), _NUMBERS_PER_QUERY))
+        found = (item for group in groups for item in self.revisions(project, None, revisions.c.number.in_(group)))
+        return {revision.number: revision for revision in found}
 
     def listing(self, project: str, number: int) -> dict[Kind, dict[str, str]]:
         """Path to sha256, for each kind of thing that a revision holds."""
@@ -117,7 +135,7 @@ class Store:
         return found
 
     def content(self, project: str, sha: str) -> bytes:
-        """The bytes behind a hash from `listing` or `history`."""
+        """The bytes behind a hash from a listing, or from a page's history."""
         row = self.first_row(select(blobs.c.content).where(blobs.c.project == project, blobs.c.hash == sha))
         return self._verified(row.content if row else None, sha, f"a file of {project}")
 
@@ -126,7 +144,7 @@ class Store:
         query = (
             select(entries.c.path, entries.c.hash, blobs.c.content)
             .outerjoin_from(entries, blobs, and_(blobs.c.project == entries.c.project, blobs.c.hash == entries.c.hash))
-            .where(_IN_REVISION, entries.c.kind == kind)
+            .where(IN_REVISION, entries.c.kind == kind)
             .execution_options(yield_per=100)
         )
         with self.engine.connect() as connection:
@@ -137,18 +155,11 @@ class Store:
         """Freshness by page, as the publisher sent it. It is as untrusted as the pages are."""
         return {path: json.loads(content) for path, content in self.contents(project, number, "verdict")}
 
-    def history(self, project: str, path: str) -> list[tuple[Revision, str | None]]:
-        """Each revision that changed a page, newest first, with the page's hash there; None where it was deleted."""
-        if "\0" in path:
-            return []
-        of_page = and_(entries.c.project == project, entries.c.kind == "page", entries.c.path == path)
-        changed = or_(revisions.c.number == entries.c.since, revisions.c.number == entries.c.until)
-        query = _NEWEST_FIRST.add_columns(entries.c.since, entries.c.hash).join(entries, and_(of_page, changed))
-        changes: dict[Revision, str | None] = {}
-        for row in self.rows(query, project=project):
-            revision = _revision(row)
-            changes[revision] = row.hash if row.since == row.number else changes.get(revision)
-        return list(changes.items())
+    def unpublished_links(self, project: str, revision: Revision) -> dict[str, list[str]]:
+        """For each page, the `link_digest` of each link to a file that the vault has and did not publish."""
+        sha = revision.unpublished_links
+        links: dict[str, list[str]] = json.loads(self.content(project, sha)) if sha else {}
+        return links
 
     def is_superseded(self, project: str, commit: str) -> bool:
         """Whether this commit was first published before the current one was."""
@@ -199,7 +210,17 @@ def read_head(connection: Connection, project: str) -> Revision:
 
 def _revision(row: Any) -> Revision:
     commit = Commit(row.commit_id, row.commit_time) if row.commit_id else None
-    grounding = Grounding(row.grounded_at_sha, row.repo_full_name)
     return Revision(
-        row.number, row.tag, row.created, row.origin, commit, grounding, row.pages, row.uploaded, row.deleted
+        number=row.number,
+        tag=row.tag,
+        created=row.created,
+        origin=row.origin,
+        commit=commit,
+        grounding=Grounding(row.grounded_at_sha, row.repo_full_name),
+        pages=row.pages,
+        uploaded=row.uploaded,
+        deleted=row.deleted,
+        caption=Caption(row.commit_subject, row.commit_author),
+        judged_at_sha=row.judged_at_sha,
+        unpublished_links=row.unpublished_links,
     )

@@ -14,9 +14,10 @@ from sync.hub import staging
 from sync.hub.messages import Key, Part, Rejected, Upload
 from sync.hub.schema import blobs, entries, projects, revisions
 from sync.hub.staging import Changes
-from sync.hub.store import Revision, Store, read_head
+from sync.hub.store import NO_CAPTION, RESTORE, Kind, Revision, Store, read_head
 
 _PATHS_PER_QUERY = 3_000
+_CONTENT: tuple[Kind, ...] = ("page", "image")
 
 _LOCK = update(projects).where(projects.c.name == bindparam("owner")).values(public=projects.c.public)
 _NUMBER = select(revisions.c.number).where(
@@ -38,9 +39,7 @@ def accept(store: Store, project: str, upload: Upload) -> int | None:
         if upload.manifest is not None:
             unnamed = (_current(connection, project).keys() | changes.keys()) - upload.manifest
             changes |= {(kind, path): None for kind, path in unnamed if kind == "page"}
-        draft = replace(
-            head, tag=secrets.token_hex(16), origin="plain", grounding=upload.grounding.over(head.grounding)
-        )
+        draft = replace(_derived(head, "plain"), grounding=upload.grounding.over(head.grounding))
         return _append(connection, project, head, draft, changes)
 
 
@@ -48,10 +47,10 @@ def restore(store: Store, project: str, number: int | None) -> Revision:
     """Make an old revision's content current, as a new revision. Returns the head after it."""
     old = find_revision(store, project, number)
     listing = store.listing(project, old.number)
-    wanted: Changes = {(kind, path): sha for kind, files in listing.items() for path, sha in files.items()}
+    wanted: Changes = {(kind, path): sha for kind in _CONTENT for path, sha in listing[kind].items()}
     with _locked(store, project) as (connection, head):
-        draft = replace(old, tag=secrets.token_hex(16), origin=f"restore {old.number}")
-        _append(connection, project, head, draft, dict.fromkeys(_current(connection, project)) | wanted)
+        removed: Changes = {(kind, path): None for kind, path in _current(connection, project) if kind in _CONTENT}
+        _append(connection, project, head, _derived(old, f"{RESTORE}{old.number}"), removed | wanted)
         return read_head(connection, project)
 
 
@@ -63,6 +62,11 @@ def find_revision(store: Store, project: str, number: int | None) -> Revision:
         which = "revisions yet" if number is None else f"revision {number}"
         raise GroundvaultError(f"{project} has no {which}", f"`vault hub log {project}` lists them.")
     return found
+
+
+def _derived(revision: Revision, origin: str) -> Revision:
+    """The draft of a revision that builds on another, and that no sync describes."""
+    return replace(revision, tag=secrets.token_hex(16), origin=origin, caption=NO_CAPTION, judged_at_sha=None)
 
 
 @contextmanager
@@ -89,8 +93,18 @@ def _accept_part(connection: Connection, project: str, head: Revision, upload: U
         return None
     if part.of > 1:
         changes = staging.take(connection, project, part.batch) | changes
-    grounding = upload.grounding.over(head.grounding)
-    draft = replace(head, tag=part.batch, origin="sync", commit=upload.commit or head.commit, grounding=grounding)
+    links = {protocol.digest(upload.unpublished_links): upload.unpublished_links} if upload.unpublished_links else {}
+    _store_contents(connection, project, links)
+    draft = replace(
+        head,
+        tag=part.batch,
+        origin="sync",
+        commit=upload.commit or head.commit,
+        grounding=upload.grounding.over(head.grounding),
+        caption=upload.caption,
+        judged_at_sha=upload.judged_at_sha,
+        unpublished_links=next(iter(links), None),
+    )
     return _append(connection, project, head, draft, changes)
 
 
@@ -102,11 +116,15 @@ def _store_blobs(connection: Connection, project: str, upload: Upload) -> Change
         if content is not None:
             sha = changes[key] = protocol.digest(content)
             contents[sha] = content
+    _store_contents(connection, project, contents)
+    return changes
+
+
+def _store_contents(connection: Connection, project: str, contents: dict[str, bytes]) -> None:
     stored = set(connection.scalars(_STORED, {"owner": project, "hashes": list(contents)})) if contents else set()
     rows = [{"project": project, "hash": sha, "content": contents[sha]} for sha in contents.keys() - stored]
     if rows:
         connection.execute(insert(blobs), rows)
-    return changes
 
 
 def _current(connection: Connection, project: str, paths: Iterable[str] | None = None) -> dict[Key, str]:
@@ -133,6 +151,12 @@ def _append(connection: Connection, project: str, head: Revision, draft: Revisio
     changes = {key: sha for key, sha in (outdated | changes).items() if sha != before.get(key)}
     if not changes and draft.origin != "sync" and (draft.commit, draft.grounding) == (head.commit, head.grounding):
         return head.number
+    if _outdates_verdicts(head, draft):
+        verdicts: dict[Key, str] = {
+            (kind, path): sha for (kind, path), sha in _current(connection, project).items() if kind == "verdict"
+        }
+        before |= verdicts
+        changes |= dict.fromkeys(verdicts)
     number = head.number + 1
     _write_entries(connection, project, number, before, changes)
     pages = {(kind, path): sha for (kind, path), sha in changes.items() if kind == "page"}
@@ -143,9 +167,17 @@ def _append(connection: Connection, project: str, head: Revision, draft: Revisio
     row = {"project": project, "number": number, "tag": draft.tag, "created": int(time.time()), "origin": draft.origin}
     row["commit_id"], row["commit_time"] = draft.commit or (None, None)
     row["grounded_at_sha"], row["repo_full_name"] = draft.grounding
+    row["commit_subject"], row["commit_author"] = draft.caption
+    row |= {"judged_at_sha": draft.judged_at_sha, "unpublished_links": draft.unpublished_links}
     connection.execute(insert(revisions), row | {"pages": count, "uploaded": len(pages) - deleted, "deleted": deleted})
     staging.discard_all(connection, project)  # their base is gone, so none of them can finish
     return number
+
+
+def _outdates_verdicts(head: Revision, draft: Revision) -> bool:
+    """Whether the pages and the code have parted, with no sync to judge them again."""
+    code_moved = draft.origin == "plain" and draft.grounding.sha != head.grounding.sha
+    return code_moved or draft.restores is not None
 
 
 def _write_entries(connection: Connection, project: str, number: int, before: dict[Key, str], changes: Changes) -> None:

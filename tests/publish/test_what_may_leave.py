@@ -10,11 +10,13 @@ from linkgraph.errors import GroundvaultError, Refusal
 from sync.plan import Flags
 from tests.publish.test_what_must_hold import SECRET
 from tests.support import Folder, eventually, page
+from vault.freshness.judge import judge_pages
 from vault.publish import auto_commit
 from vault.publish.remotes import choose_remote
 from vault.publish.syncing import progress_sender, sync_vault
 from vault.storage.locks import Busy
 from vault.web.export import export_site
+from vault.web.received_verdicts import received_verdict
 from vault.workspace import writing
 from vault.workspace.location import locate
 from vault.workspace.workspace import Workspace
@@ -217,6 +219,46 @@ def test_verdicts_carry_no_secret_no_comment_and_no_private_path(inside, hub, sy
     assert [word for word in (SECRET, "zebra", "plan") if word in everything] == []
     assert verdicts["a.md"]["status"] == "stale"
     assert [(item["definition"], item["section"]) for item in verdicts["a.md"]["evidence"]] == [("work", "Prices")]
+
+
+def test_disproved_sentence_leaves_with_its_place_and_its_checker_but_never_its_proof(inside, hub, sync, export):
+    code = "MAX_RETRIES = {}\nSECOND_LIMIT = {}\n"
+    body = "Intro.\n\nHere `MAX_RETRIES` is 3.\n\n%% `SECOND_LIMIT` is 4. %%"
+    inside.commit({"app.py": code.format(3, 4), "wiki/a.md": page("A", body, ["app.py"])})
+    inside.vault("ground", "wiki/a.md")
+    inside.commit()
+    inside.commit({"app.py": code.format(987123, 987124)})
+    local = judge_pages(Workspace(locate(inside.path)))["a.md"]
+    false = local.false_statements[0]
+    assert "987123" in false.proof
+    project = hub.project()
+    sync(inside, project)
+    sent = hub.store.verdicts(project.name, 1)["a.md"]
+    everything = json.dumps(sent) + export(inside)[1]
+    assert [word for word in ("98712", "SECOND_LIMIT") if word in everything] == []
+    received = received_verdict("a.md", sent)
+    assert received.false_statements[0] == false._replace(proof=None)
+    assert received.checked_by == local.checked_by
+    assert received.checked_by.role == "person"
+
+
+@pytest.mark.parametrize(
+    ("subject", "author", "caption"),
+    [
+        ("Reword a", "Docs Team", ("Reword a", "Docs Team")),
+        (f"Use {SECRET}", "team@example.com", (None, None)),
+        ("As drafts/plan.md says", SECRET, (None, None)),
+        ("Thank <team@example.com> for react@18.2.0", "Bot", ("Thank for react@18.2.0", "Bot")),
+    ],
+    ids=["plain", "secret and address", "private path", "address in the subject"],
+)
+def test_subject_and_author_go_only_to_a_hub_and_only_if_cleared(inside, hub, plain, sync, subject, author, caption):
+    inside.git("config", "user.name", author)
+    inside.commit({"wiki/a.md": "[[plan]]"}, subject)
+    project = hub.project()
+    sync(inside, project)
+    assert hub.store.head(project.name).caption == caption
+    assert sync(inside, plain).uploaded  # it refuses any field beyond the fixed protocol
 
 
 def test_progress_frames_carry_no_secret_no_quotation_and_no_private_path(inside, plain, monkeypatch):

@@ -24,7 +24,7 @@ from sync.client import Client
 from sync.hub.access import ensure_project
 from sync.hub.api import ProjectApi
 from sync.hub.store import Store
-from sync.protocol import Commit, Grounding, Reply
+from sync.protocol import Caption, Commit, Grounding, Reply
 from tests.servers import apply_plain
 
 NAMES = ["index.md", "a.md", "b.md", "d/c.md", "d/e.md", "f.md", "un\\safe.md"]
@@ -54,7 +54,7 @@ class Version(NamedTuple):
 class Clone:
     """A vault and its manifest: `Publishable` and `ManifestStore` in one."""
 
-    grounding, pending, basis = Grounding(), False, ""
+    grounding, pending, basis, caption, source_commit = Grounding(), False, "", Caption(), None
 
     def __init__(self, version, blobs):
         self.version, self.blobs, self.saved = version, blobs, None
@@ -94,6 +94,9 @@ class Clone:
         return any(old.commit.id == commit for old in self.version.history)
 
     def images(self, pages):
+        return {}
+
+    def unpublished_links(self, published):
         return {}
 
     def verdicts(self):

@@ -9,8 +9,12 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from alembic import command, config
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import MetaData, NullPool, create_engine
 
-from sync.hub import access
+from sync.hub import access, history, schema
 from sync.hub.store import Store
 from tests.servers import RunningHub
 from tests.support import FIXTURES, page
@@ -46,11 +50,30 @@ def commit_versions(repo):
 
 
 @pytest.fixture
-def released(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "hub.db")) as connection:
+def released(database, tmp_path):
+    """For PostgreSQL, the same rows are put into the tables of the first migration, which the release ran too."""
+    file = str(tmp_path / "hub.db")
+    with closing(sqlite3.connect(file)) as connection:
         connection.executescript((FIXTURES / "released/hub.sql").read_text(encoding="utf-8"))
         connection.execute("PRAGMA journal_mode = WAL")  # which a dump leaves out
-    return str(tmp_path / "hub.db")
+    if database != file:
+        copy_to_postgres(file, database)
+    return database
+
+
+def copy_to_postgres(file, url):
+    source, tables = create_engine(f"sqlite:///{file}", poolclass=NullPool), MetaData()
+    target = create_engine(url.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool)
+    tables.reflect(source)
+    settings = config.Config()
+    settings.set_main_option("script_location", "sync.hub:migrations")
+    with source.connect() as reading, target.begin() as writing:
+        settings.attributes["connection"] = writing
+        command.upgrade(settings, "0001")
+        for table in tables.sorted_tables:
+            rows = reading.execute(table.select()).mappings().all()
+            if rows and table.name != "alembic_version":
+                writing.execute(table.insert(), rows)
 
 
 def pages_at(store, number):
@@ -69,6 +92,10 @@ def test_every_revision_is_read_whole(released, repo):
         assert [dict(store.contents("shop", number, "image")) for number in (1, 2)] == [{"chart.gif": IMAGE}] * 2
         assert [store.verdicts("shop", number)["prices.md"]["status"] for number in (1, 2)] == ["fresh", "stale"]
         assert access.authenticate(store, TOKEN).label == "ci"
+        assert [revision.caption for revision in revisions] == [(None, None)] * 2
+        assert history.judging_revisions(store, "shop", 2) == {"prices.md": revisions[1]}
+        with store.engine.connect() as connection:
+            assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
 def test_its_token_opens_the_reader_and_publishes_only_what_changed(released, repo, tmp_path):
@@ -77,6 +104,9 @@ def test_its_token_opens_the_reader_and_publishes_only_what_changed(released, re
     repo.commit({"wiki/new.md": third["new.md"]})
     with RunningHub(tmp_path, released) as hub:
         assert hub.request("GET", "/p/shop@1/", TOKEN).status == 200
+        assert b"was deleted in" in hub.request("GET", "/p/shop/caf%C3%A9.html", TOKEN).body
+        assert b"<del>" in hub.request("GET", "/p/shop/_/history/index.html", TOKEN).body
         synced = repo.json("sync", "--finalize", env={"GROUNDVAULT_URL": hub.url, "GROUNDVAULT_TOKEN": TOKEN})
         assert (synced["uploaded"], synced["deleted"], synced["images"]) == (["new.md"], [], [])
         assert [pages_at(hub.store, number) for number in (1, 2, 3)] == [FIRST, SECOND, third]
+        assert hub.store.head("shop").caption == ("change", "Test")

@@ -9,7 +9,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from linkgraph.errors import GroundvaultError
-from sync.hub import access, schema, staging, writing
+from sync.hub import access, history, schema, staging, writing
 from sync.hub.api import ProjectApi
 from sync.hub.store import Store
 from tests.servers import RunningHub
@@ -52,10 +52,9 @@ def test_every_revision_can_be_restored_and_projects_stay_apart(store):
     assert contents(store, "other") == {"a.md": "theirs"}
     assert writing.restore(store, "p", 1).number == 3
     assert contents(store) == {"a.md": "one\0", "b.md": "é"}
-    assert [(revision.number, sha is None) for revision, sha in store.history("p", "b.md")] == [
-        (3, False),
-        (2, True),
-        (1, False),
+    assert [(version.since, version.until) for version in history.page_versions(store, "p", "b.md")] == [
+        (1, 2),
+        (3, None),
     ]
 
 
@@ -97,6 +96,19 @@ def test_token_is_stored_as_a_hash_and_can_be_revoked(store):
     assert token not in str(store.rows(schema.tokens.select()))
     access.revoke(store, token)
     assert access.authenticate(store, token) is None
+
+
+def test_sign_in_ends_with_sign_out_with_its_time_and_with_its_token(store, monkeypatch):
+    token = access.add_token(store, "p", "read")
+    grant = access.authenticate(store, token)
+    left, kept = access.sign_in(store, grant), access.sign_in(store, grant)
+    monkeypatch.setattr(access, "SIGN_IN_SECONDS", 0)
+    expired = access.sign_in(store, grant)
+    access.sign_out(store, left)
+    assert [access.signed_in(store, secret) for secret in (left, kept, expired, token)] == [None, grant, None, None]
+    assert kept not in str(store.rows(schema.sign_ins.select()))
+    access.revoke(store, token)
+    assert access.signed_in(store, kept) is None
 
 
 def test_with_two_hubs_and_eight_racing_clients_every_revision_is_one_whole_commit(database, tmp_path):

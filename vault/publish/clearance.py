@@ -15,6 +15,7 @@ from linkgraph.hazards import find_secrets
 from linkgraph.links.resolve import fold
 from linkgraph.page import ATTACHMENT_SUFFIXES, Span, has_links, is_page
 from linkgraph.wording import count
+from sync.protocol import MAX_CAPTION_CHARS, link_digest
 from vault.git.forge import Forge, forge_of
 from vault.publish.content_checks import content_hold
 from vault.workspace.location import CONFIG_FILE
@@ -22,6 +23,8 @@ from vault.workspace.path_patterns import gitignore_matcher
 
 _WORD = re.compile(r"\w+")
 _PAGE_PATH = re.compile(r"(?<![\w./-])[\w./-]{1,300}\.md\b")
+# A host starts with a letter or ends with a name, unlike the version in `react@18.2.0`.
+_EMAIL_ADDRESS = re.compile(r"<?[\w.+%'\[\]-]{1,64}@(?:[\w.-]{1,255}\.[^\W\d_]{2,}|[^\W\d_][\w.-]{0,255})>?")
 _RUNS_ON = re.compile(r"[\w-]|[./]\w")  # what makes a name the start of a longer one
 
 
@@ -74,10 +77,22 @@ class Clearance:
         pages = (path.removeprefix(self.facts.prefix) for path in _PAGE_PATH.findall(text))
         return not (any(find_secrets(text)) or any(self.private_names(text)) or any(map(self._is_unpublished, pages)))
 
-    def forge(self, remote: str | None) -> Forge | None:
+    def caption(self, text: str) -> str | None:
+        """A commit's subject or its author's name as it may leave: short, and with no e-mail address. None if not."""
+        if not self.may_quote(text):
+            return None
+        return " ".join(_EMAIL_ADDRESS.sub(" ", text).split())[:MAX_CAPTION_CHARS] or None
+
+    def link_targets(self, by_page: Mapping[str, Set[str]]) -> dict[str, list[str]]:
+        """The targets of pages' links as they may leave: as digests, since one may be the name of a private file."""
+        return {
+            path: sorted(map(link_digest, targets)) for path, targets in by_page.items() if not self.is_private(path)
+        }
+
+    def forge(self, remote: str | None, style: str = "") -> Forge | None:
         """The site that hosts the code, from its git remote, unless a token stands in the very path of the address."""
-        forge = forge_of(remote)
-        return forge if forge and not any(find_secrets(f"{forge.host}/{forge.name}")) else None
+        forge = forge_of(remote, style)
+        return forge if forge and not any(find_secrets(" ".join(forge))) else None
 
     def private_names(self, text: str) -> Iterator[Span]:
         """Where a text spells the path of a private page or attachment. The time does not grow with their number."""

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 from sync.client import Transport
-from sync.protocol import digest
+from sync.protocol import Reply, digest
 from vault.workspace.location import Location
 
 
@@ -27,6 +29,18 @@ def embedded_transport(location: Location) -> Transport:
     from sync.hub.api import InProcessHub
 
     return InProcessHub(str(embedded_database()), embedded_project(location))
+
+
+class EmbeddedOnceMade:
+    """The way to this vault's project for a run's progress. Until someone makes the hub, a frame costs nothing."""
+
+    def __init__(self, location: Location) -> None:
+        self._transport = cache(lambda: embedded_transport(location))
+
+    def send(self, method: str, route: str, headers: Mapping[str, str], body: bytes | None = None) -> Reply:
+        if not embedded_database().exists():
+            return Reply(404, {}, b"")
+        return self._transport().send(method, route, headers, body)
 
 
 def check_embedded() -> str:

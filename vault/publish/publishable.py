@@ -5,13 +5,16 @@ from functools import cached_property
 from typing import Any
 
 from linkgraph.errors import GroundvaultError
+from linkgraph.links.graph import LinkGraph
 from linkgraph.page import has_links, is_page
 from linkgraph.wording import listed
-from sync.protocol import COMMIT_ID, MAX_IMAGE_BYTES, Commit, Grounding, digest, is_image
+from sync.manifest import UNSEEN
+from sync.protocol import COMMIT_ID, MAX_IMAGE_BYTES, Caption, Commit, Grounding, digest, is_image
 from vault.git.committing import Uncommitted, commit_changes, read_head, uncommitted
 from vault.git.errors import MissingObject
 from vault.git.file_lists import WORK_TREE, at_commit
 from vault.git.forge import Forge
+from vault.git.history import commit_author, commit_message
 from vault.git.object_reader import ObjectReader
 from vault.git.repository import Entry
 from vault.publish.auto_commit import Gathered, gather, is_content, peek
@@ -26,7 +29,7 @@ from vault.publish.clearance_facts import (
     read_clearance,
 )
 from vault.publish.content_checks import MAX_READ_BYTES
-from vault.publish.redaction import may_be_commented
+from vault.publish.published_links import embedded_images, targets_leading_to
 from vault.storage.cache import Cache
 from vault.workspace.location import CONFIG_FILE
 from vault.workspace.snapshot import Snapshot, entries_snapshot
@@ -83,6 +86,14 @@ class PublishableCommit:
         return Commit(self._head.id, self._head.time) if self._head else None
 
     @property
+    def caption(self) -> Caption:
+        if self._head is None:
+            return Caption()
+        subject, _ = commit_message(self._repository, self._head.id)
+        author = commit_author(self._repository, self._head.id)
+        return Caption(self._clearance.caption(subject), self._clearance.caption(author))
+
+    @property
     def pending(self) -> bool:
         return bool(self._changes)
 
@@ -91,11 +102,11 @@ class PublishableCommit:
         sha, source = self._grounded, self._source
         if sha and not COMMIT_ID.fullmatch(sha):  # a subject's short form would replace the server's whole one
             sha = source.commit_id(sha) if source else None
-        return Grounding(sha, self._forge.name if self._forge else None)
+        return Grounding(sha, (self._forge.name or None) if self._forge else None)
 
     @property
     def basis(self) -> str:
-        return digest(repr((self.head, self._source_commit, self._forge, self._privacy)).encode())
+        return digest(repr((self.head, self.source_commit, self._forge, self._privacy)).encode())
 
     def is_private(self, path: str) -> bool:
         return self._clearance.is_private(path)
@@ -137,7 +148,10 @@ class PublishableCommit:
 
     def images(self, pages: Mapping[str, str]) -> Mapping[str, str]:
         files = self._snapshot.files
-        embedded = {path: files[path] for path in self._embedded_images(pages)}
+        offered = {path for path in files if is_image(path) and path not in self._clearance.private}
+        if not offered:
+            return {}
+        embedded = {path: files[path] for path in embedded_images(self._graph_of(pages, files), offered)}
         self._blobs.prefetch(embedded.values())
         checked = Cache(self._work_tree.caches.file("images"))
         for path, blob in sorted(embedded.items()):
@@ -147,12 +161,19 @@ class PublishableCommit:
         checked.save()
         return embedded
 
+    def unpublished_links(self, published: Mapping[str, str]) -> Mapping[str, list[str]]:
+        absent = {*self._snapshot.files, *self._clearance.private, *self.held} - published.keys()
+        if not absent:
+            return {}
+        readable = {path: blob for path, blob in published.items() if is_page(path) and not blob.startswith(UNSEEN)}
+        return self._clearance.link_targets(targets_leading_to(self._graph_of(readable, [*absent, *published]), absent))
+
     def verdicts(self) -> Mapping[str, Mapping[str, Any]] | None:
-        if not (self._source and self._source_commit and self._head):
+        if not (self._source and self.source_commit and self._head):
             return None
         from vault.publish.shared_verdicts import as_sent, shared_verdicts
 
-        source_version = at_commit(self._source_commit)
+        source_version = at_commit(self.source_commit)
         published = self._work_tree.at(WORK_TREE, snapshot=self._snapshot, source_version=source_version)
         verdicts = shared_verdicts(published, self.pages.keys() - self.held.keys(), self._clearance)
         return {path: as_sent(verdict, self._forge, self._location.prefix) for path, verdict in verdicts.items()}
@@ -180,21 +201,12 @@ class PublishableCommit:
         paths = [path for path in found.paths if not (path.startswith(nested) or is_exposed(path))]
         return gather(self._location, committed, found._replace(paths=paths))
 
-    def _embedded_images(self, pages: Mapping[str, str]) -> set[str]:
-        """The images that are not private, and that these versions of the pages embed outside their comments."""
-        files = self._snapshot.files
-        offered = {path for path in files if is_image(path) and path not in self._clearance.private}
-        if not offered:
-            return set()
-        ids = {path: blob for path, blob in files.items() if not has_links(path)} | dict(pages)
-        snapshot = Snapshot(ids, lambda path, limit: self._blobs.read(ids[path], limit), prefetch=self._blobs.prefetch)
-        graph = self._work_tree.at(WORK_TREE, snapshot=snapshot).graph
-        return {
-            edge.resolved
-            for source in graph.linkers(offered)
-            for edge in graph.links(source)
-            if edge.resolved in offered and edge.link.embed and not may_be_commented(graph.page(source), edge.link)
-        }
+    def _graph_of(self, pages: Mapping[str, str], others: Iterable[str]) -> LinkGraph:
+        """The links in these versions of the pages. The other files are there by name, and are not read."""
+        ids = dict.fromkeys(others, "") | dict(pages)
+        unread = {path: "is not published" for path in ids.keys() - pages.keys() if has_links(path)}
+        snapshot = Snapshot(ids, lambda path, limit: self._blobs.read(ids[path], limit), unread, self._blobs.prefetch)
+        return self._work_tree.at(WORK_TREE, snapshot=snapshot).graph
 
     def _image_hold(self, path: str, blob: str, checked: Cache) -> str | None:
         def scan() -> str | None:
@@ -214,14 +226,16 @@ class PublishableCommit:
 
     @cached_property
     def _grounded(self) -> str | None:
-        return self._source_commit if self._location.prefix else grounded_commit(self._location)
+        return self.source_commit if self._location.prefix else grounded_commit(self._location)
 
     @cached_property
-    def _source_commit(self) -> str | None:
+    def source_commit(self) -> str | None:
         if self._location.prefix:
             return self._head.id if self._head else None
         return self._source.commit_id("HEAD") if self._source else None
 
     @cached_property
     def _forge(self) -> Forge | None:
-        return self._clearance.forge(self._source.setting("remote.origin.url")) if self._source else None
+        if self._source is None:
+            return None
+        return self._clearance.forge(self._source.setting("remote.origin.url"), self._work_tree.config.forge)

@@ -5,17 +5,19 @@ alone, so no part of the reader has to know what is secret. Every line keeps its
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from linkgraph.edit.byte_edits import Edit
 from linkgraph.links.graph import LinkGraph
 from linkgraph.markdown.comments import MARK, blanked, paired
 from linkgraph.markdown.line_index import LineIndex
 from linkgraph.page import Comment, Link, Page, decode
+from sync.protocol import link_digest
 from vault.publish.clearance import Clearance
 
 UNPUBLISHED = "(unpublished)"  # what stands in place of a private file's name
 
+_WIKILINK_END = re.compile(r" *\]\]")
 _CODE = ("fence", "code")
 _COMMENT_ON_ONE_LINE = re.compile(r"%%.*?%%")
 _LINE_AFTER_QUOTE_MARKS = re.compile(r"(\n[ >]*)?[^\n]*")
@@ -36,6 +38,21 @@ def without_any_comment(content: bytes) -> bytes:
     return without_comments(text, _all_comments(parse_page("page.md", content), text)).encode()
 
 
+def shown_on_hub(content: bytes, unpublished: Collection[str]) -> bytes:
+    """A synced page without its comments, and with `UNPUBLISHED` in the links whose digests its sync has listed.
+
+    Such a link would otherwise seem unwritten, or fall to a published namesake. It keeps the words that it shows.
+    """
+    content = without_any_comment(content)
+    if not unpublished:
+        return content
+    from linkgraph.markdown.read_page import parse_page
+
+    text, digests = decode(content), set(unpublished)
+    links = (link for link in parse_page("page.md", content).links if link_digest(link.target) in digests)
+    return _edited(text, (_unlinked(text, link) for link in links)).encode()
+
+
 def redacted(path: str, text: str, graph: LinkGraph, clearance: Clearance) -> str:
     """A page, canvas or base with no comment, and with `UNPUBLISHED` wherever it links to or names a private file."""
     edits = list(_removals(text, _all_comments(graph.page(path), text)))
@@ -54,6 +71,13 @@ def redacted(path: str, text: str, graph: LinkGraph, clearance: Clearance) -> st
 def may_be_commented(page: Page, link: Link) -> bool:
     """Whether a link stands in a comment, closed or not."""
     return link.place == "comment" or any(start <= link.start < end for start, end, _ in page.comments[-1:])
+
+
+def _unlinked(text: str, link: Link) -> Edit:
+    if not (link.wiki and _WIKILINK_END.match(text, link.end)):
+        return Edit(link.start, link.end, UNPUBLISHED)
+    bar = "|" if link.quoting else "\\|"  # a bare one would end a table's cell, and YAML knows no such escape
+    return Edit(link.start, link.end, UNPUBLISHED + bar + text[link.start : link.end])
 
 
 def _all_comments(page: Page, text: str) -> list[Comment]:

@@ -1,7 +1,7 @@
 """Verdicts as a hub or an export is given them: names and commits, and never source text, a secret or a private name.
 
-Each part is built anew from the fields that are known to be harmless. A field that a verdict gains, such as a proof
-that quotes the source, therefore stays on this computer until `_shared_evidence` is taught what of it may go.
+Each part is built anew from the fields that are known to be harmless. A `proof` and a `diff` quote the source, and
+never go. A field that a verdict gains stays here too, until `_shared_evidence` is taught what of it may go.
 """
 
 import re
@@ -11,6 +11,7 @@ from typing import Any
 from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import Page
 from vault.freshness.judge import judge_pages
+from vault.freshness.stamps.stamp import Checker
 from vault.freshness.verdict import Cited, Evidence, Verdict
 from vault.git.errors import MissingObject
 from vault.git.forge import Forge
@@ -49,8 +50,16 @@ def _shared(verdict: Verdict, workspace: Workspace, clearance: Clearance) -> Ver
     page = workspace.graph.page(path) if shown == written else parse_page(path, shown.encode())
     hidden_words = set(_WORD.findall(written)) - set(_WORD.findall(shown))
     citations = (_shared_citation(cited, clearance) for cited in verdict.citations)
-    evidence = (_shared_evidence(item, page, hidden_words, clearance) for item in verdict.evidence)
-    return Verdict(path, verdict.status, tuple(filter(None, citations)), tuple(filter(None, evidence)))
+    lines = enumerate(zip(written.split("\n"), shown.split("\n"), strict=False), 1)
+    shifted = {number for number, (before, after) in lines if before != after}
+    placed = (item._replace(column=None) if item.line in shifted else item for item in verdict.evidence)
+    evidence = (_shared_evidence(item, page, hidden_words, clearance) for item in placed)
+    checker = _shared_checker(verdict.checked_by, clearance) if verdict.checked_by else None
+    return Verdict(path, verdict.status, tuple(filter(None, citations)), tuple(filter(None, evidence)), checker)
+
+
+def _shared_checker(checker: Checker, clearance: Clearance) -> Checker:
+    return Checker(checker.role, clearance.caption(checker.name) or "", clearance.caption(checker.date) or "")
 
 
 def _shared_citation(cited: Cited, clearance: Clearance) -> Cited | None:
@@ -61,7 +70,7 @@ def _shared_citation(cited: Cited, clearance: Clearance) -> Cited | None:
 
 def _shared_evidence(item: Evidence, page: Page, hidden_words: Set[str], clearance: Clearance) -> Evidence | None:
     """`page` is the redacted page, and `hidden_words` are those that only its comments and private links have."""
-    names = " ".join([item.citation, item.definition or "", *_CODE_FONT.findall(item.reason)])
+    names = " ".join([item.citation, item.definition or "", item.subject or "", *_CODE_FONT.findall(item.reason)])
     if hidden_words & set(_WORD.findall(names)) or not clearance.may_quote(f"{item.reason}\n{item.file}\n{names}"):
         return None
     section = next((text for _, text, line in reversed(page.headings) if line <= (item.line or 0)), None)
@@ -74,6 +83,11 @@ def _shared_evidence(item: Evidence, page: Page, hidden_words: Set[str], clearan
         section=section if section and clearance.may_quote(section) else None,
         line=item.line,
         commits=tuple(_shared_commit(commit, clearance) for commit in item.commits),
+        paragraph=item.paragraph,
+        restated=item.restated,
+        rule=item.rule,
+        column=item.column,
+        subject=item.subject,
     )
 
 

@@ -16,7 +16,7 @@ from vault.git.file_lists import tracked_files, untracked_files
 from vault.git.repository import Repository
 from vault.publish.auto_commit import is_content
 from vault.publish.clearance_facts import NESTED, read_clearance
-from vault.publish.embedded import check_embedded, embedded_project, embedded_transport
+from vault.publish.embedded import EmbeddedOnceMade, check_embedded, embedded_project, embedded_transport
 from vault.publish.manifest_refs import ManifestRefs
 from vault.publish.publishable import PublishableCommit
 from vault.publish.remotes import LOCAL, Remote, choose_remote, has_remote
@@ -108,14 +108,16 @@ def check_remote(location: Location) -> str:
 
 
 def progress_sender(location: Location) -> "ProgressSender":
-    """Tells the configured server how a run is going. With no server, or with a broken setting, it sends nothing."""
+    """Tells the server that a sync would go to how a run is going. With a broken setting, it sends nothing."""
     from sync.progress import TIMEOUT_SECONDS, ProgressSender
     from vault.publish.shared_progress import ClearedProgressSender
 
     with suppress(GroundvaultError):
-        if has_remote(location):
-            transport = _transport(location, choose_remote(location), TIMEOUT_SECONDS)
-            return ClearedProgressSender(transport, read_clearance(Workspace(location)))
+        remote = choose_remote(location)
+        transport = (
+            EmbeddedOnceMade(location) if remote.name == LOCAL else _transport(location, remote, TIMEOUT_SECONDS)
+        )
+        return ClearedProgressSender(transport, read_clearance(Workspace(location)))
     return ProgressSender(None)
 
 

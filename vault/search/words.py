@@ -10,9 +10,9 @@ from functools import lru_cache
 import regex
 
 # Scripts that are written without spaces. Each character is a term, and a query for several is a phrase.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
-_CHARACTER = rf"[{_UNSPACED}&&[\p{{L}}\p{{N}}]][\p{{M}}ﾞﾟ]{{0,8}}"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
+_CHARACTER = rf"[{UNSPACED}&&[\p{{L}}\p{{N}}]][\p{{M}}ﾞﾟ]{{0,8}}"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]"
 _SPACED_WORD = rf"{_LETTER}[{_LETTER}\p{{M}}_]{{0,199}}"
 
 _WORD = regex.compile(f"{_SPACED_WORD}|{_CHARACTER}", regex.V1)

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from vault.freshness.stamps.stamp import Checker, Role
 from vault.freshness.verdict import Cited, Evidence, Status, Verdict
 from vault.git.forge import Forge, forge_from_fields
 from vault.git.history import Commit
@@ -31,12 +32,26 @@ class _SentEvidence(Struct):
     file: str = ""
     line: int | None = None
     commits: list[_SentCommit] = []
+    definition: str | None = None
+    section: str | None = None
+    paragraph: tuple[int, int] | None = None
+    restated: bool = False
+    rule: str | None = None
+    column: int | None = None
+    subject: str | None = None
+
+
+class _SentChecker(Struct):
+    role: Role
+    name: str = ""
+    date: str = ""
 
 
 class _SentVerdict(Struct):
     status: Status
     citations: list[_SentCitation] = []
     evidence: list[_SentEvidence] = []
+    checked_by: _SentChecker | None = None
     forge: dict[str, str] | None = None
     prefix: str = ""
 
@@ -45,7 +60,8 @@ def received_verdict(path: str, stored: dict[str, Any]) -> Verdict:
     """As much of a verdict as the reader shows. One of another shape counts as `unknown`."""
     sent = _checked(stored)
     citations = (Cited(**msgspec.structs.asdict(cited)) for cited in sent.citations)
-    return Verdict(path, sent.status, tuple(citations), tuple(map(_evidence, sent.evidence)))
+    checker = Checker(**msgspec.structs.asdict(sent.checked_by)) if sent.checked_by else None
+    return Verdict(path, sent.status, tuple(citations), tuple(map(_evidence, sent.evidence)), checker)
 
 
 def received_forge(stored: dict[str, Any]) -> tuple[Forge | None, str]:
@@ -64,4 +80,4 @@ def _checked(stored: dict[str, Any]) -> _SentVerdict:
 
 def _evidence(sent: _SentEvidence) -> Evidence:
     commits = tuple(Commit(commit.id, commit.date, commit.subject) for commit in sent.commits)
-    return Evidence(sent.status, sent.reason, sent.citation, sent.file, line=sent.line, commits=commits)
+    return Evidence(**msgspec.structs.asdict(sent))._replace(commits=commits)

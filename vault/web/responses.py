@@ -30,14 +30,15 @@ def site_document(site: Site, address: str, request: Request, index: Callable[[]
         return site.not_found(address)
 
 
-def respond(request: Request, document: Document) -> Response:
+def respond(request: Request, document: Document, *, storable: bool = True) -> Response:
+    """A browser shows what it has stored on Back without asking, so what needs a sign-in is not `storable`."""
     headers = {
         "content-security-policy": f"{document.policy}; frame-ancestors 'self'",
         # The frame that draws diagrams is sandboxed, so to it even our own scripts are of another origin.
         "cross-origin-resource-policy": "cross-origin" if document.static else "same-origin",
         "x-content-type-options": "nosniff",
         "referrer-policy": "same-origin",
-        "cache-control": "private, no-cache",
+        "cache-control": "private, no-cache" if storable else "no-store",
         "etag": f'"{len(document.body):x}-{zlib.crc32(document.body):08x}"',
     }
     if document.status == 200 and request.headers.get("if-none-match") == headers["etag"]:

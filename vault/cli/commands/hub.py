@@ -84,7 +84,7 @@ def _serve(store: Store, args: Namespace) -> None:
     if args.rate < 1:
         raise GroundvaultError("--rate starts at 1", "give a larger number")
     try:
-        from vault.web.hub import HubReader
+        from vault.web.hub.reader import HubReader
     except ModuleNotFoundError:
         tell("Serving the API alone: the reader needs the `web` extra, groundvault[web].")
         reader = None
@@ -143,12 +143,14 @@ def _log(store: Store, args: Namespace) -> None:
     for item in revisions:
         origin = f"sync {item.commit.id[:7]}" if item.commit and item.origin == "sync" else item.origin
         changes = f"{count(item.pages, 'page')}, {item.uploaded:,} uploaded, {item.deleted:,} deleted"
-        say(f"{item.number:<5} {_date(item.created)}  {origin:<13} {changes}")
+        caption = ", by ".join(filter(None, item.caption))
+        say(f"{item.number:<5} {_date(item.created)}  {origin:<13} {changes}  {caption}".rstrip())
 
 
 def _revision_json(revision: Revision) -> dict[str, object]:
     commit = revision.commit.id if revision.commit else None
-    return vars(revision) | {"commit": commit, "grounding": revision.grounding._asdict()}
+    fields = {name: value for name, value in vars(revision).items() if name not in ("caption", "unpublished_links")}
+    return fields | revision.caption._asdict() | {"commit": commit, "grounding": revision.grounding._asdict()}
 
 
 def _restore(store: Store, args: Namespace) -> None:
@@ -157,6 +159,7 @@ def _restore(store: Store, args: Namespace) -> None:
         raise GroundvaultError("name the revision to restore", f"`vault hub log {args.project}` lists them")
     head = writing.restore(store, args.project, number)
     say(f"revision {head.number} of {args.project} holds the {count(head.pages, 'page')} of revision {number}")
+    tell("The next sync will undo this, unless the vault is put back too.")
 
 
 def _export(store: Store, args: Namespace) -> None:
