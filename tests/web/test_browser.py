@@ -8,7 +8,7 @@ RUN = "alert(document.domain)"
 TAG = f"<img src=x onerror={RUN}>"
 
 
-def test_navigation_search_the_graph_and_a_stale_banner(tab, shop, reader):
+def test_navigation_search_the_graph_and_a_stale_paragraph(tab, shop, reader):
     shop.git("remote", "add", "origin", "git@github.com:example/shop.git")
     with reader(shop) as url:
         tab.goto(url)
@@ -24,13 +24,12 @@ def test_navigation_search_the_graph_and_a_stale_banner(tab, shop, reader):
         expect(tab.get_by_role("option").first.locator("mark", has_text="fee").first).to_be_visible()
         tab.keyboard.press("Enter")
 
-        banner = tab.locator("h2#bulk-discount + .banner")
-        expect(banner).to_contain_text("line_price in shop/pricing.py changed")
-        expect(banner).to_contain_text("Discount from three")
-        assert tab.locator(".banner").count() == 1
+        note = tab.locator("h2#bulk-discount + p + .drift")
+        expect(note).to_contain_text("line_price in shop/pricing.py changed")
+        expect(note).to_contain_text("Discount from three")
         assert ("copies &gt;= 3" in tab.content()) == (reader is served)
         source = f"https://github.com/example/shop/blob/{shop.start_commit}/shop/pricing.py"
-        assert tab.locator(".sources a").get_attribute("href") == source
+        assert (tab.locator(".sources a").get_attribute("href") == source) == (reader is not served)
         expect(tab.locator(".outline")).to_contain_text("Shipping")
         tab.locator(".backlinks").get_by_role("link", name="Checkout").click()
         expect(tab.locator("a.wanted")).to_have_text("returns")
@@ -85,7 +84,7 @@ click B "javascript:{RUN}"
         tab.goto(url)
         tab.wait_for_selector(".diagram img")
         assert tab.locator("[onerror], [onload], article script, article iframe, article [style*=fixed]").count() == 0
-        assert tab.locator(".verdict").count() == 2
+        assert tab.locator(".verdict").count() == 1
         targets = tab.locator("a[href]").evaluate_all("links => links.map(link => link.href)")
         assert all(re.match("https?:", target) for target in targets)
         tab.get_by_role("combobox").fill("needle")
@@ -101,7 +100,7 @@ def test_local_reader_reloads_shows_source_and_fits_a_phone(tab, shop):
         tab.goto(url)
         tab.get_by_role("button", name="Pages").click()
         tab.locator(".tree").get_by_role("link", name="Pricing").click()
-        expect(tab.locator(".banner")).to_have_count(1)
+        expect(tab.locator(".drift")).to_have_count(2)
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360
         shop.write({"wiki/modules/pricing.md": shop.read("wiki/modules/pricing.md") + "\nA new line.\n"})
         expect(tab.locator("article")).to_contain_text("A new line.")

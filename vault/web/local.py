@@ -3,35 +3,37 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from functools import cache
 
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 from watchfiles import watch
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import is_hidden
 from sync.address import is_own_host
+from vault.freshness.code_links.linker import Linker
+from vault.freshness.code_links.links import PageLinks
 from vault.freshness.judge import Judge, judge_pages
 from vault.freshness.verdict import Verdict
 from vault.git.file_lists import WORK_TREE
 from vault.search.index import SearchIndex, index_file
-from vault.source.syntax.dialects import suffix_of
+from vault.web.contents.addresses import root_from
 from vault.web.contents.shown_vault import shown_workspace
-from vault.web.rendering.highlight import Highlighter
+from vault.web.contents.source_addresses import CODE, source_url
 from vault.web.responses import json_document, respond, site_document
 from vault.web.site.documents import Site
 from vault.web.site.templating import Document
+from vault.web.source_view.view import SourceView
 from vault.workspace.path_patterns import obsidian_matcher
 from vault.workspace.workspace import Workspace
 
 _SOURCE_POLL_MS = 2_000
 _IDLE_SECONDS = 10  # with no reader for this long, the code is not polled
-_MAX_SOURCE_LINES = 20_000
 
 
 class _LoadedVault:
@@ -40,11 +42,12 @@ class _LoadedVault:
     def __init__(self, workspace: Workspace, index: SearchIndex) -> None:
         self.workspace = workspace
         self.judge = Judge(workspace) if workspace.source else None
-        self._lock = threading.Lock()
+        self._linker = Linker(self.judge) if self.judge else None
+        self._lock = threading.RLock()  # the judge and the linker serve one thread at a time
         self.version = os.urandom(8).hex()
-        vault = shown_workspace(
-            workspace, judge_pages(workspace), lambda path: path not in workspace.snapshot.unreadable
-        )
+        verdicts = self.judge.verdicts() if self.judge else judge_pages(workspace)
+        readable = shown_workspace(workspace, verdicts, lambda path: path not in workspace.snapshot.unreadable)
+        vault = replace(readable, code_links=cache(self._code_links), shows_source=True)
         self.site = Site(vault, "local", cache(self._detailed), version=self.version)
         self.code_state = _code_state(workspace)
         excluded = obsidian_matcher(workspace.config.obsidian_excluded)
@@ -59,20 +62,28 @@ class _LoadedVault:
     def code_moved(self) -> bool:
         return _code_state(self.workspace.against(WORK_TREE)) != self.code_state
 
-    def source(self, address: str, number: int, page_address: str) -> Document:
-        """A cited file as it was at the baseline. Only a page's own citations can be asked for."""
-        path, code = self.site.vault.addresses.get(page_address, ""), self.workspace.source
+    def code(self, address: str, query: Mapping[str, str]) -> Document:
+        if self.judge is None or self._linker is None:
+            return self.site.not_found(address)
         with self._lock:
-            cases = self.judge.cases(path) if self.judge and path in self.site.vault.titles else []
-            if code is None or number >= len(cases):
-                return self.site.not_found(address)
-            citation, baseline = cases[number].citation, cases[number].baseline
-            files, text = baseline.files or code.now(citation.path), None
-            with suppress(GroundvaultError):
-                text = code.read(*next(iter(files.items()))).decode(errors="replace") if len(files) == 1 else None
-        lines = Highlighter().html(text or "", suffix_of(citation.path)).split("\n")[:_MAX_SOURCE_LINES]
-        values = {"files": sorted(files), "lines": lines if text else [], "commit": baseline.commit}
-        return self.site.framed(address, "source.html", citation.text, path, ranges=citation.ranges, **values)
+            return SourceView(self.site, self.judge, self._linker).document(address, query)
+
+    def cited_url(self, address: str, number: int, page_address: str) -> str | None:
+        """Where a page's citation is shown, for the address that counts its citations."""
+        path = self.site.vault.addresses.get(page_address, "")
+        verdict, links = self.site.vault.verdicts.get(path), self._code_links(path)
+        if verdict is None or links is None or number >= len(verdict.citations):
+            return None
+        place = links.cited(verdict.citations[number].citation)
+        return source_url(root_from(address), path, place) if place else None
+
+    def _code_links(self, path: str) -> PageLinks | None:
+        if self._linker is None or path not in self.site.vault.titles:
+            return None
+        with self._lock:
+            links = self._linker.links(path)
+            self.workspace.caches.save()
+        return links
 
     def _detailed(self, path: str) -> Verdict:
         verdict = self.site.vault.verdicts[path]
@@ -118,8 +129,11 @@ class LocalReader:
         now, address, self._asked_at = self._now, request.scope["path"][1:], time.monotonic()
         if address == "_/version.json":
             return respond(request, json_document(now.version))
+        if address.startswith(CODE):
+            return respond(request, now.code(address, request.query_params))
         if "number" in request.path_params:
-            return respond(request, now.source(address, request.path_params["number"], request.path_params["page"]))
+            url = now.cited_url(address, request.path_params["number"], request.path_params["page"])
+            return RedirectResponse(url) if url else respond(request, now.site.not_found(address))
         return respond(request, site_document(now.site, address, request, now.index))
 
     def _follow(self) -> None:

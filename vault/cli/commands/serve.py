@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
         print(printable(f"{reader.root} is at {url}"), flush=True)
 
     if not is_loopback(args.host):
-        tell("warning: whoever can reach this port can read every page and the source that it cites")
+        tell("warning: whoever can reach this port can read every page and the source that it cites or names")
     with closing(LocalReader(lambda: open_workspace(args), [args.host], tell)) as reader:
         serve(reader.app, args.host, args.port, announce)
     return 0

@@ -19,7 +19,8 @@ class CodePlace(NamedTuple):
 
     path: str
     lines: LineRange | None = None
-    commit: str | None = None  # one that holds these very lines; None if none does
+    commit: str | None = None  # at which to show it; only `pinned` makes sure that the commit holds these lines
+    blob: str = ""  # the version of the file that is meant; empty for whichever is the present one
 
 
 class CodeLink(NamedTuple):

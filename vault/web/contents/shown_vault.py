@@ -10,6 +10,7 @@ from linkgraph.conventions import DOCS
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.links.graph import LinkGraph
 from linkgraph.page import decode, is_page
+from vault.freshness.code_links.links import PageLinks
 from vault.freshness.verdict import Status, Verdict
 from vault.git.forge import Forge, forge_of
 from vault.web.contents.addresses import file_address, page_address
@@ -34,6 +35,8 @@ class ShownVault:
     forge: Forge | None = None
     prefix: str = ""  # the folder of the vault, if it is inside its code repository
     shows: Callable[[str], bool] = lambda path: True
+    code_links: Callable[[str], PageLinks | None] = lambda path: None
+    shows_source: bool = False  # the links into the code lead to the site's own view of it, and not to the forge
     _ids: dict[str, dict[int, str]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -102,13 +105,14 @@ def shown_workspace(
     workspace: Workspace,
     verdicts: Mapping[str, Verdict],
     shows: Callable[[str], bool],
-    find_forge: Callable[[str | None], Forge | None] = forge_of,
+    find_forge: Callable[[str | None, str], Forge | None] = forge_of,
+    code_links: Callable[[str], PageLinks | None] = lambda path: None,
 ) -> ShownVault:
     """A vault on this computer. Its site is named after the code, if any is known."""
     location, source = workspace.location, workspace.source_repository
-    forge = find_forge(source.setting("remote.origin.url")) if source else None
+    forge = find_forge(source.setting("remote.origin.url"), workspace.config.forge) if source else None
     name = (source.root if source else location.root).name
-    return ShownVault(name, workspace.snapshot, workspace.graph, verdicts, forge, location.prefix, shows)
+    return ShownVault(name, workspace.snapshot, workspace.graph, verdicts, forge, location.prefix, shows, code_links)
 
 
 def _natural(path: str) -> list[str]:

@@ -1,9 +1,8 @@
 """A page as sanitised HTML."""
 
+import posixpath
 import re
-import secrets
-from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from html import escape, unescape
@@ -26,8 +25,11 @@ from vault.web.contents.headings import title_heading
 from vault.web.rendering.destinations import Destination, Links, split_size
 from vault.web.rendering.excerpts import excerpt
 from vault.web.rendering.highlight import Highlighter
+from vault.web.rendering.inserts import Inserts
 from vault.web.rendering.reader_syntax import parse_body, reader_markdown
+from vault.web.rendering.remarks import Remark, Remarks, remarks_on, with_remarks
 from vault.web.rendering.sanitize import sanitize
+from vault.web.rendering.to_code import CodeAddresses, link_to_code
 
 MAX_RENDER_STEPS = 4 * MAX_STEPS  # the linter skips plain text, and a reader cannot
 MAX_EMBEDS = 100
@@ -41,15 +43,20 @@ _RAW_REFERENCE = re.compile(
     r"""<(a|audio|iframe|img|video)\s([^<>]{0,2000}?)(?<![\w-])(?:href|src)=(["'])([^"'<>]*)\3([^<>]*)>""",
     re.IGNORECASE,
 )
+_DRAWN_BY_OBSIDIAN = {
+    ".base": "Here is a Base, a table of pages that this reader does not draw.",
+    ".canvas": "Here is a canvas, which this reader does not draw.",
+}
 _SHOWN_ELSEWHERE = ("title", "summary", "description", "cssclasses", STAMP_KEY)
 
 
 class Rendered(NamedTuple):
-    """A page's HTML. `parts` is its body, cut after each heading that was asked for, with that heading's line."""
+    """A page's HTML, and the remarks that stand in it."""
 
     title: Markup | None
     properties: list[tuple[str, Markup]]
-    parts: list[tuple[int, Markup]]
+    body: Markup
+    remarks: list[Remark]
     problem: str | None = None
 
 
@@ -59,47 +66,51 @@ class _Allowance:
 
     budget: Budget = field(default_factory=lambda: Budget(MAX_RENDER_STEPS))
     highlighter: Highlighter = field(default_factory=Highlighter)
+    inserts: Inserts = field(default_factory=Inserts)
     embeds: int = MAX_EMBEDS
     chars: int = MAX_EMBEDDED_CHARS
     tags: int = MAX_RAW_TAGS
 
 
-def render_page(links: Links, path: str, cuts: Collection[int] = (), doubted: Collection[int] = ()) -> Rendered:
-    """Render a page. It is cut after the headings on the lines `cuts`, and the lines `doubted` get a mark."""
+def render_page(links: Links, path: str, to_say: Remarks) -> Rendered:
+    """Render a page, with what there is to say against its paragraphs."""
     page, text = links.vault.graph.page(path), links.vault.text(path)
     unplaced = dict(links.vault.ids(path))
     writer = _Writer(links, _Allowance(), ((path, None),))
-    cut = secrets.token_hex(8)  # a page cannot guess it, and so cannot make a cut inside an attribute
+    inserts = writer.allowance.inserts
     try:
         if problem := next((flaw.detail for flaw in page.flaws if flaw.kind == "too-complex"), None):
             raise TooComplex(problem)
         tokens = parse_body(text, page, writer.allowance.budget)
-        _mark_places(tokens, unplaced, sorted(doubted))
+        _mark_places(tokens, unplaced)
+        has_title = title_heading(page) and tokens and tokens[0].tag == "h1"
+        remarks = remarks_on(tokens, to_say.evidence)
+        notes = [(remark, to_say.note(remark)) for remark in remarks]
+        tokens = with_remarks(tokens, text, notes, inserts, anchor_all=links.vault.shows_source)
         title = None
-        if title_heading(page) and tokens and tokens[0].tag == "h1":
-            title, tokens = Markup(sanitize(writer.html(tokens[:3]))), tokens[3:]
-        body = writer.html(list(_with_cuts(tokens, cuts, cut)))
+        if has_title:
+            title, tokens = Markup(inserts.put_into(sanitize(writer.html(tokens[:3])))), tokens[3:]
+        body = writer.html(tokens)
         properties = list(writer.properties())
     except (TooComplex, RecursionError) as error:
         source = Markup("{}<pre>{}</pre>").format(Markup(_spare_anchors(links.vault.ids(path))), text)
-        return Rendered(None, [], [(0, source)], str(error) if isinstance(error, TooComplex) else "nests too deep")
-    first, *rest = re.split(rf'<hr id="{cut}-(\d+)">', sanitize(body + _spare_anchors(unplaced)))
-    parts = [(0, first), *zip(map(int, rest[::2]), rest[1::2], strict=True)]
-    return Rendered(title, properties, [(line, Markup(html)) for line, html in parts])
+        return Rendered(None, [], source, [], str(error) if isinstance(error, TooComplex) else "nests too deep")
+    html = inserts.put_into(sanitize(body + _spare_anchors(unplaced)))
+    # Raw HTML that is never closed can swallow a note. Its evidence must then be shown elsewhere.
+    shown = [remark for remark, note in notes if inserts.is_shown(note)]
+    return Rendered(title, properties, Markup(html), shown)
 
 
-def _mark_places(tokens: list[Token], unplaced: dict[int, str], doubted: list[int]) -> None:
+def _mark_places(tokens: list[Token], unplaced: dict[int, str]) -> None:
     """Give headings and blocks their ids, and take those out of `unplaced`."""
     holder: Token | None = None  # the last element to open: a tight list's paragraph makes none
     for token in tokens:
         if token.nesting > 0 and not token.hidden:
             holder = token
         elif token.type == "inline" and token.map and holder and holder.type != "callout_open":
-            first, last = token.map[0] + 1, token.map[1]
+            first = token.map[0] + 1
             if first in unplaced and "id" not in holder.attrs:
                 holder.attrSet("id", unplaced.pop(first))
-            if bisect_left(doubted, first) < bisect_left(doubted, last + 1) and holder.tag in ("p", "li"):
-                holder.attrJoin("class", "doubted")
 
 
 def _spare_anchors(ids: dict[int, str]) -> str:
@@ -107,11 +118,9 @@ def _spare_anchors(ids: dict[int, str]) -> str:
     return "".join(f'<span id="{escape(name)}"></span>' for name in ids.values())
 
 
-def _with_cuts(tokens: list[Token], cuts: Collection[int], cut: str) -> Iterator[Token]:
-    for index, token in enumerate(tokens):
-        yield token
-        if token.type == "heading_close" and (lines := tokens[index - 2].map) and lines[0] + 1 in cuts:
-            yield Token("hr", "hr", 0, attrs={"id": f"{cut}-{lines[0] + 1}"})
+def _not_drawn(source: str, suffix: str) -> str:
+    notice = f"{_DRAWN_BY_OBSIDIAN[suffix]} Open the vault in Obsidian to see it."
+    return f'<div class="embed"><p><em>{notice}</em></p><div class="embed-from">{source}</div></div>'
 
 
 class _Writer(RendererHTML):
@@ -122,12 +131,14 @@ class _Writer(RendererHTML):
         self.links, self.allowance, self.trail = links, allowance, trail
         self.source, _ = trail[-1]
         self.embedded = len(trail) > 1
+        self._to_code = CodeAddresses(links.vault, links.root, self.source)
         self._source_labels = cache(self._read_source_labels)
 
     def html(self, tokens: list[Token]) -> str:
         for token in tokens:
             if token.type == "inline" and token.children and token.children[-1].type == "text":
                 token.children[-1].content = _BLOCK_ID.sub("", token.children[-1].content)
+        link_to_code(tokens, self._to_code, self.allowance.inserts)
         return self.render(tokens, reader_markdown().options, {})
 
     def properties(self) -> Iterator[tuple[str, Markup]]:
@@ -158,10 +169,20 @@ class _Writer(RendererHTML):
         internal = internal_destination(written)
         if internal is None:
             return Destination(written or None, "external" if written else "")
-        return self.links.follow(self.source, *split_anchor(internal))
+        return self._follow_inside(internal)
+
+    def _follow_inside(self, written: str) -> Destination:
+        """A link to no page, folder of pages or attachment may be to a source file."""
+        destination = self.links.follow(self.source, *split_anchor(written))
+        if destination.look and (href := self._to_code.of(self._to_code.links.in_text(written, 0))):
+            return Destination(href, "" if self.links.vault.shows_source else "external")
+        return destination
 
     def _embed(self, destination: Destination, written: str, label: str | None) -> str:
         path, allowance = destination.path, self.allowance
+        suffix = posixpath.splitext(path or split_anchor(written)[0])[1].lower()
+        if suffix in _DRAWN_BY_OBSIDIAN and destination.look != "wanted":
+            return _not_drawn(destination.link(label or written), suffix)
         if path is None:  # an image on another site is a link too: showing it would tell that site of the reader
             return destination.link(split_size(label or "")[0] or written)
         if not is_page(path):
@@ -198,9 +219,12 @@ class _Writer(RendererHTML):
 
     # From here on, markdown-it calls each method for the tokens of that type.
 
+    def insert(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
+        return tokens[idx].content
+
     def wikilink(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
         written, label = split_label(tokens[idx].content)
-        destination = self.links.follow(self.source, *split_anchor(written))
+        destination = self._follow_inside(written)
         if tokens[idx].meta["embed"]:
             return self._embed(destination, written, label)
         return destination.link(label or " › ".join(filter(None, written.split("#"))))
@@ -226,6 +250,8 @@ class _Writer(RendererHTML):
         code, language = tokens[idx].content, tokens[idx].info.strip().partition(" ")[0]
         if language.lower() == "mermaid":
             return f'<div class="diagram"><pre>{escape(code)}</pre></div>'
+        if language.lower() == "base":
+            return _not_drawn(f"<details><summary>Its definition</summary><pre>{escape(code)}</pre></details>", ".base")
         return f'<div class="code"><pre><code>{self.allowance.highlighter.html(code, language)}</code></pre></div>'
 
     code_block = fence

@@ -8,21 +8,23 @@ from functools import cache, cached_property
 from typing import Any, Literal
 
 from linkgraph.page import is_page
-from vault.freshness.verdict import STATUSES, Cited, Verdict
+from vault.freshness.verdict import STATUSES, Cited, Evidence, Verdict
 from vault.source.citations import CitationEntry, parse_citation
 from vault.source.listing import Listing
 from vault.web.contents import addresses
-from vault.web.contents.addresses import page_address, root_from, url
+from vault.web.contents.addresses import page_address, root_from
 from vault.web.contents.attachments import inert_svg, media_type
 from vault.web.contents.headings import label
 from vault.web.contents.shown_vault import ShownVault
 from vault.web.rendering.destinations import Links
 from vault.web.rendering.page_html import render_page
+from vault.web.rendering.remarks import Remark, Remarks
 from vault.web.rendering.sanitize import ATTACHMENT_POLICY, GRAPH_POLICY
+from vault.web.rendering.to_code import CodeAddresses
 from vault.web.site import navigation
-from vault.web.site.banners import place_banners
 from vault.web.site.datasets import graph_data, search_data
-from vault.web.site.templating import SCRIPT, Document, html_document, static_document
+from vault.web.site.page_verdict import at_paragraphs, at_top, place_of
+from vault.web.site.templating import SCRIPT, Document, html_document, macro, static_document
 
 Mode = Literal["local", "hub", "export"]
 
@@ -106,10 +108,15 @@ class Site:
     def _page(self, address: str, path: str) -> Document:
         vault, root, verdict = self.vault, root_from(address), self._detailed(path)
         page = vault.graph.page(path)
-        banners = place_banners(page, verdict)
-        rendered = render_page(Links(vault, root), path, banners.sections, banners.doubted)
-        placed = {line for line, _ in rendered.parts}
-        banners.top.extend(item for line, items in banners.sections.items() if line not in placed for item in items)
+        code = CodeAddresses(vault, root, path)
+
+        def to_code(item: Evidence) -> str | None:
+            return code.of(place_of(item, code.links))
+
+        def note(remark: Remark) -> str:
+            return macro("verdict.html", "note")(remark, vault.forge, to_code)
+
+        rendered = render_page(Links(vault, root), path, Remarks(at_paragraphs(verdict), note))
         return self.framed(
             address,
             "page.html",
@@ -120,10 +127,9 @@ class Site:
             summary=label(next(iter(page.strings("summary") + page.strings("description")), "")),
             rendered=rendered,
             verdict=verdict,
-            banners=banners,
-            sources=[
-                (cited, self._source_url(root, path, number, cited)) for number, cited in enumerate(verdict.citations)
-            ],
+            reasons=at_top(verdict, rendered.remarks),
+            to_code=to_code,
+            sources=[(cited, self._source_url(code, cited)) for cited in verdict.citations],
             trail=navigation.trail(vault, root, path),
             outline=navigation.outline(vault, path),
             neighbours=navigation.neighbours(vault, root, path),
@@ -131,12 +137,13 @@ class Site:
             backlink_count=len(vault.backlinks[path]),
         )
 
-    def _source_url(self, root: str, path: str, number: int, cited: Cited) -> str | None:
-        if self.vault.forge:
-            citation = parse_citation(CitationEntry("files", cited.citation), Listing({cited.path}))
-            lines = citation.ranges[0] if citation and citation.ranges else None
-            return self.vault.forge.file_url(cited.commit or "HEAD", cited.path, lines)
-        return url(root, f"_/source/{number}/{page_address(path)}", "cited") if self.mode == "local" else None
+    def _source_url(self, code: CodeAddresses, cited: Cited) -> str | None:
+        if code.are_known or not self.vault.forge:
+            return code.of(code.links.cited(cited.citation))
+        # An earlier release sent this verdict, and no links with it.
+        citation = parse_citation(CitationEntry("files", cited.citation), Listing({cited.path}))
+        lines = citation.ranges[0] if citation and citation.ranges else None
+        return self.vault.forge.file_url(cited.commit or "HEAD", cited.path, lines)
 
     def _folder(self, address: str, folder: str) -> Document:
         root, title = root_from(address), posixpath.basename(folder) or "All pages"

@@ -1,6 +1,7 @@
 """Documents that come from the package's own files: the templates, and the scripts and styles that they load."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,10 +9,13 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from linkgraph.wording import count, listed
 from vault.freshness.statuses import MEANINGS
 from vault.web.contents import addresses
+from vault.web.contents.source_addresses import paragraph_id
 from vault.web.rendering.highlight import Highlighter
 from vault.web.rendering.sanitize import DRAWING_POLICY, POLICY
+from vault.web.site.page_verdict import CHECKERS
 
 HTML = "text/html; charset=utf-8"
 SCRIPT = "text/javascript; charset=utf-8"
@@ -44,10 +48,17 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(addresses=addresses, url=addresses.url, meanings=MEANINGS)
+    environment.globals.update(addresses=addresses, url=addresses.url, meanings=MEANINGS, checkers=CHECKERS)
+    environment.globals.update(paragraph_id=paragraph_id, counted=count)
+    environment.filters["listed"] = lambda items: listed(items, 3)
     environment.filters["ticks"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
     environment.filters["highlight"] = lambda code, language: Markup(Highlighter().html(code, language))
     return environment
+
+
+def macro(template: str, name: str) -> Callable[..., str]:
+    found: Callable[..., str] = getattr(templates().get_template(template).module, name)
+    return found
 
 
 def html_document(template: str, policy: str = POLICY, status: int = 200, **values: Any) -> Document:

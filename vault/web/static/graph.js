@@ -11,7 +11,10 @@
     pages[source].near.add(pages[target]);
     pages[target].near.add(pages[source]);
   }
-  const focus = pages.find((page) => page.href === new URLSearchParams(location.search).get("page"));
+  const asked = new URLSearchParams(location.search);
+  const focus = pages.find((page) => page.href === asked.get("page"));
+  const cameFrom = focus ?? pages.find((page) => new URL(root + page.href, location).href === document.referrer);
+  const STATUSES = { broken: ["broken"], stale: ["broken", "stale"], drifted: ["broken", "stale"], touched: ["touched"], unknown: ["unknown"], fresh: ["fresh"], uncited: ["uncited"] };
   const radius = (page) => 3 + Math.min(Math.sqrt(page.near.size), 9) * 0.7;
   let colours, hovered, labelled, fitted;
 
@@ -22,6 +25,7 @@
 
   function chosenPages() {
     const words = filter.value.trim().toLowerCase();
+    if (Object.hasOwn(STATUSES, words)) return pages.filter((page) => STATUSES[words].includes(page.status)).slice(0, MOST_NODES);
     const centres = words ? pages.filter((page) => page.title.toLowerCase().includes(words)) : focus ? [focus] : [];
     // The index and the log link to everything, which would pull the graph into one star.
     const others = words || focus ? centres.flatMap((page) => [...page.near]) : pages.filter((page) => pages.length < 3 || !/^(index|log)\.html$/.test(page.href));
@@ -32,11 +36,11 @@
     const nodes = chosenPages();
     const shown = new Set(nodes);
     const links = window.graphData.links.filter(([source, target]) => shown.has(pages[source]) && shown.has(pages[target]));
-    labelled = new Set(nodes.slice(0, nodes.length <= 40 ? 40 : LABELLED));
+    labelled = new Set(nodes.slice(0, nodes.length <= 40 ? 40 : LABELLED)).add(cameFrom);
     fitted = false;
     graph.graphData({ nodes, links: links.map(([source, target]) => ({ source, target })) });
     document.querySelector(".graph-count").textContent = `${nodes.length.toLocaleString()} of ${pages.length.toLocaleString()} pages`;
-    const rows = nodes.map((page) => element("li", {}, element("a", { href: root + page.href }, page.title, statusDot(page.status))));
+    const rows = nodes.map((page) => element("li", {}, element("a", { href: root + page.href, ariaCurrent: page === cameFrom ? "page" : null }, page.title, statusDot(page.status))));
     document.querySelector(".graph-list ul").replaceChildren(...rows);
   }
 
@@ -47,6 +51,12 @@
     context.beginPath();
     context.arc(page.x, page.y, radius(page), 0, 2 * Math.PI);
     context.fill();
+    if (page === cameFrom) {
+      Object.assign(context, { strokeStyle: colours.text, lineWidth: 1.2 });
+      context.beginPath();
+      context.arc(page.x, page.y, radius(page) + 2, 0, 2 * Math.PI);
+      context.stroke();
+    }
     context.globalAlpha = 1;
   }
 
@@ -91,7 +101,17 @@
   new ResizeObserver(() => graph.width(box.clientWidth).height(box.clientHeight)).observe(box);
   document.addEventListener("theme", () => (readColours(), graph.nodeCanvasObject(paint)));
   let typing;
-  filter.addEventListener("input", () => (clearTimeout(typing), (typing = setTimeout(show, 200))));
+  // The filter is kept in the address, so that it holds after Back and can be passed on.
+  filter.value = asked.get("filter") ?? "";
+  filter.addEventListener("input", () => {
+    clearTimeout(typing);
+    typing = setTimeout(() => {
+      if (filter.value) asked.set("filter", filter.value);
+      else asked.delete("filter");
+      history.replaceState(null, "", asked.size ? `?${asked}` : location.pathname);
+      show();
+    }, 200);
+  });
   box.graph = graph;
   show();
 })();

@@ -1,4 +1,4 @@
-// The frame around every page: theme, menu, diagrams, formulas and reloading.
+// The frame around every page: theme, menu, diagrams and formulas.
 "use strict";
 
 const root = document.documentElement.dataset.root;
@@ -42,9 +42,18 @@ function setUpFrame() {
   addEventListener("keydown", (event) => event.key === "Escape" && showTree(false));
   const tree = document.querySelector(".tree");
   tree.scrollTop = (tree.querySelector("[aria-current]")?.offsetTop ?? 0) - tree.clientHeight / 2;
-  for (const box of document.querySelectorAll(".prose pre, .scroller")) {
-    if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
-  }
+}
+
+// What is wider than its box can be scrolled, so the keyboard has to reach it.
+function offerScrolling(box) {
+  if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+}
+
+// A diagram may shrink to fit the page, but only as far as its text stays legible. Past that, it scrolls.
+function fitDiagram(box, image) {
+  const LEAST_SCALE = 0.75;
+  image.style.width = `clamp(${image.naturalWidth * LEAST_SCALE}px, 100%, ${image.naturalWidth}px)`;
+  offerScrolling(box);
 }
 
 // Mermaid runs in a sandboxed frame, and the page gets only an image, in which no script can run.
@@ -55,15 +64,18 @@ function drawDiagrams(boxes) {
   frame.sandbox = location.protocol === "file:" ? "allow-scripts allow-same-origin" : "allow-scripts";
   const draw = () => {
     const dark = document.documentElement.dataset.theme === "dark";
-    frame.contentWindow.postMessage({ dark, codes: sources.map((source) => source.textContent) }, "*");
+    frame.contentWindow?.postMessage({ dark, codes: sources.map((source) => source.textContent) }, "*");
   };
   addEventListener("message", ({ source, data }) => {
     if (source !== frame.contentWindow || !data.svg) return;
     const src = "data:image/svg+xml," + encodeURIComponent(data.svg);
-    boxes[data.number].replaceChildren(element("img", { src, alt: "Diagram: " + sources[data.number].textContent }));
+    const image = element("img", { src, alt: "Diagram: " + sources[data.number].textContent });
+    image.addEventListener("load", () => fitDiagram(boxes[data.number], image));
+    boxes[data.number].replaceChildren(image);
   });
   frame.addEventListener("load", draw);
   document.addEventListener("theme", draw);
+  document.querySelector("iframe.drawing")?.remove();
   document.body.append(frame);
 }
 
@@ -80,11 +92,15 @@ async function drawFormulas(formulas) {
   }
 }
 
+function setUpPage() {
+  document.querySelectorAll(".prose pre, .scroller, .numbered").forEach(offerScrolling);
+  for (const [selector, draw] of [[".prose .diagram:has(> pre)", drawDiagrams], [".prose .math", drawFormulas]]) {
+    const found = [...document.querySelectorAll(selector)];
+    if (found.length) draw(found);
+  }
+}
+
+// The parts of the document as the server sent them, by which `vault serve` tells what an edit has changed.
+const asSent = new Map(document.body.dataset.mode === "local" ? ["main", ".tree", ".about"].map((part) => [part, document.querySelector(part)?.innerHTML]) : []);
 setUpFrame();
-for (const [selector, draw] of [[".prose .diagram:has(> pre)", drawDiagrams], [".prose .math", drawFormulas]]) {
-  const found = [...document.querySelectorAll(selector)];
-  if (found.length) draw(found);
-}
-if (document.body.dataset.mode === "local") {
-  poll("_/version.json", 1000, (version) => version !== document.body.dataset.version && location.reload());
-}
+setUpPage();

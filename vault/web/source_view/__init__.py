@@ -1,0 +1,1 @@
+"""Source text in `vault serve`, the only reader that shows any."""
