@@ -15,6 +15,7 @@ from linkgraph.wording import listed
 from vault.git.file_lists import WORK_TREE
 from vault.publish.clearance import Clearance
 from vault.publish.exportable import Exportable
+from vault.publish.shared_links import shared_links
 from vault.publish.shared_verdicts import shared_verdicts
 from vault.storage.files import inside, write_atomically
 from vault.web.contents.addresses import FILES, file_address, page_address
@@ -64,7 +65,9 @@ def export_site(workspace: Workspace, folder: Path) -> Exported:
 
     verdicts = shared_verdicts(workspace, exportable.pages, clearance)
     redacted = workspace.at(WORK_TREE, snapshot=exportable.snapshot())
-    site = Site(shown_workspace(redacted, verdicts, is_exported, clearance.forge), "export")
+    links = cache(lambda: shared_links(workspace, exportable.pages, clearance))
+    shown = shown_workspace(redacted, verdicts, is_exported, clearance.forge, lambda path: links().get(path))
+    site = Site(shown, "export")
     planned = [*map(page_address, exportable.pages), *site.own_addresses(), *static_files(), ".nojekyll"]
     _record(folder, {*before, *planned})  # first, so that an export that is cut short can be redone
     for address in planned:

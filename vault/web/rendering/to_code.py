@@ -19,7 +19,7 @@ class CodeAddresses:
     """Where one page's links into the code lead: to the source view if the site has one, and else to the forge."""
 
     def __init__(self, vault: ShownVault, root: str, page: str) -> None:
-        known = vault.code_links(page)
+        known = vault.code_links(page) if vault.shows_source or vault.forge else None
         self.are_known = known is not None
         self.links = known or PageLinks()
         self._vault, self._root, self._page = vault, root, page
