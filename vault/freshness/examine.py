@@ -1,6 +1,6 @@
 """One citation, from one baseline to now: which files it took and takes in, and what changed in each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from linkgraph.page import is_page
 from vault.freshness.baselines import Baseline
 from vault.freshness.narrowing import by_citation
 from vault.freshness.narrowing.by_fingerprint import fingerprint_changes
-from vault.freshness.narrowing.by_name import lost_names, meant, named_changes
+from vault.freshness.narrowing.by_name import lost_names, meant, named_changes, names_drift_in
 from vault.freshness.narrowing.change import Change
 from vault.freshness.narrowing.file_change import DefinitionChange, FileChange
 from vault.freshness.page_digest import page_digest
@@ -68,15 +68,19 @@ class Examiner:
         self._file_change = lru_cache(256)(self._new_file_change)
         self._compared: dict[object, DefinitionChange] = {}
 
-    def examine(self, page: PageText, subject: Subject, baseline: Baseline, scope: Scope) -> Examined:
-        """What changed for the paragraphs in `scope`."""
-        result = self._examine(page, subject, baseline, scope)
+    def examine(
+        self, page: PageText, subject: Subject, baseline: Baseline, scope: Scope, spared: Container[str] = ()
+    ) -> Examined:
+        """What changed for the paragraphs in `scope`. The files that are `spared` are not looked into."""
+        result = self._examine(page, subject, baseline, scope, spared)
         found, lost = (
             [item for item in items if item.change.statement in scope] for items in (result.found, result.lost)
         )
         return result._replace(found=found, lost=lost)
 
-    def _examine(self, page: PageText, subject: Subject, baseline: Baseline, scope: Scope) -> Examined:
+    def _examine(
+        self, page: PageText, subject: Subject, baseline: Baseline, scope: Scope, spared: Container[str]
+    ) -> Examined:
         source, citation = self._source, subject.citation
         path, files = _file_versions(source, citation.path, baseline)
         whole = FileVersions(citation.path, "", path, "")
@@ -95,6 +99,8 @@ class Examiner:
             )
         then = subject._replace(citation=citation._replace(ranges=baseline.ranges or citation.ranges))
         for file in () if baseline.differs else result.files:
+            if file.path in spared:
+                continue
             try:
                 compared = self._compare(page, then, file, baseline.commit, scope)
             except MissingObject:
@@ -136,8 +142,8 @@ class Examiner:
         lost = lost_names(old, new, statements)
         if subject.kind == "inherited":
             return _Compared(named, lost)
-        all_named = partial(named_changes, change, statements, range(len(statements)))
-        concern = by_citation.Concern(citation, subject.statements, statements, scope, all_named)
+        is_told = partial(names_drift_in, change, statements)
+        concern = by_citation.Concern(citation, subject.statements, statements, scope, is_told)
         if citation.ranges:
             cited = by_citation.range_changes(change, citation.ranges, concern)
             return _Compared(named + cited, lost, by_citation.followed_ranges(change, citation.ranges))

@@ -1,6 +1,6 @@
 """Verdicts on a vault's pages."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
@@ -125,25 +125,29 @@ class Judge:
         ever_there = whole[0].files or whole[0].differs or self.source.matches(subject.citation.path)
         if subject.citation.entry.doubtful and not ever_there:
             return None
-        examined: list[tuple[Baseline, Examined]] = []
+        files: dict[tuple[FileVersions, str | None], None] = {}
 
-        def against(baselines: Sequence[Baseline], scope: Scope) -> tuple[list[Found], list[Found]]:
-            results = [self._examiner.examine(page, subject, baseline, scope) for baseline in baselines]
-            examined.extend(zip(baselines, results, strict=True))
-            return weighing.in_all([result.found for result in results]), weighing.in_all(
-                [result.lost for result in results]
+        def against(baselines: Sequence[Baseline], scope: Scope, spared: Container[str] = ()) -> Examined:
+            results = [self._examiner.examine(page, subject, baseline, scope, spared) for baseline in baselines]
+            for baseline, result in zip(baselines, results, strict=True):
+                files.update(dict.fromkeys((file, baseline.commit) for file in result.files))
+            return results[0]._replace(
+                found=weighing.in_all([result.found for result in results]),
+                lost=weighing.in_all([result.lost for result in results]),
             )
 
-        found, lost = against(whole, frozenset() if subject.kind == "inherited" else frozenset([None]))
+        found: list[Found] = []
+        lost: list[Found] = []
         for baselines, scope, edited in self._groups(path, subject, page.statements, whole if since else None):
-            changes, names = against(baselines, scope)
-            found, lost = found + changes, lost + names
+            of_paragraphs = against(baselines, scope)
+            found += of_paragraphs.found
+            lost += of_paragraphs.lost
             if edited:
-                since_stamp, _ = against(whole, scope)
-                found += map(weighing.since_edited, since_stamp)
-        files = dict.fromkeys((file, baseline.commit) for baseline, result in examined for file in result.files)
-        _, of_page = examined[0]
-        return Case(subject, whole[0], of_page.now, found, lost, list(files))
+                found += map(weighing.since_edited, against(whole, scope).found)
+        # Of a file that is cited whole there is only a vague word left to say, which a precise one would replace.
+        spared = () if subject.citation.part else weighing.precisely_told(found)
+        of_page = against(whole, frozenset() if subject.kind == "inherited" else frozenset([None]), spared)
+        return Case(subject, whole[0], of_page.now, of_page.found + found, of_page.lost + lost, list(files))
 
     def _groups(
         self, path: str, subject: Subject, statements: Sequence[Statement], fixed: list[Baseline] | None

@@ -61,8 +61,13 @@ def without_repeats(found: Sequence[Found]) -> list[Found]:
     worst_first: dict[object, Found] = {}
     for item in sorted(found, key=_mildness):
         worst_first.setdefault(_topic(item), item)
-    precise = {item.file.path for item in found if item.change.definition or item.change.status in DRIFTED}
+    precise = precisely_told(found)
     return [item for item in worst_first.values() if not (_is_vague(item) and item.file.path in precise)]
+
+
+def precisely_told(found: Sequence[Found]) -> set[str]:
+    """The files of which more is known than that they changed somewhere."""
+    return {item.file.path for item in found if item.change.definition or item.change.status in DRIFTED}
 
 
 def _is_vague(found: Found) -> bool:

@@ -96,6 +96,7 @@ class History:
         self._log = log
         self._records = log.records
         self._writes: dict[str, list[Write]] = {}
+        self._by_path: dict[str, dict[str, str]] = {}  # for a commit, git's raw form of each of its writes
         self._side_branches: dict[str, tuple[set[str], int]] = {}
 
     def __contains__(self, commit: object) -> bool:
@@ -116,13 +117,12 @@ class History:
     def writes(self, path: str) -> list[Write]:
         """What the commits did to one file. A merge counts only where it differs from all of its parents."""
         if path not in self._writes:
-            commits = (commit for commit in self._log.writers.get(path, "").split() if commit in self._landed)
-            self._writes[path] = [self._write(commit, path) for commit in sorted(commits, key=self.order, reverse=True)]
+            self._writes[path] = [self._write(commit, path) for commit in self._writers(path)]
         return list(self._writes[path])
 
     def writes_since(self, path: str, base: str) -> list[Write]:
         """Those of `writes` that the commit `base` does not have."""
-        return [write for write in self.writes(path) if not self.leads_to(write.commit.id, base)]
+        return [self._write(commit, path) for commit in self._writers(path) if not self.leads_to(commit, base)]
 
     def leads_to(self, commit: str, later: str) -> bool:
         """Whether one of these commits is `later`, or an ancestor of it. `later` may be on any branch."""
@@ -184,14 +184,19 @@ class History:
                 pending += self.parents(commit)
         return own, fork
 
+    def _writers(self, path: str) -> list[str]:
+        commits = (commit for commit in self._log.writers.get(path, "").split() if commit in self._landed)
+        return sorted(commits, key=self.order, reverse=True)
+
     def _raw_writes(self, commit: str) -> str:
         *_, writes = self._records[commit]
         return writes
 
     def _write(self, commit: str, path: str) -> Write:
-        writes = self._raw_writes(commit) + "\0"
-        end = writes.index(f"\0{path}\0")
-        return self._parsed(commit, writes[writes.rfind("\0", 0, end) + 1 : end], path)
+        if commit not in self._by_path:
+            items = self._raw_writes(commit).split("\0")
+            self._by_path[commit] = dict(zip(items[1::2], items[0::2], strict=False))
+        return self._parsed(commit, self._by_path[commit][path], path)
 
     def _parsed(self, commit: str, about: str, path: str) -> Write:
         """`about` is git's raw form: a colon for each parent, the modes, the ids and the kind of change."""

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Callable, Collection, Container, Sequence
-from functools import cache
 from itertools import compress
 
 from vault.freshness.mentions import is_distinctive
@@ -25,7 +24,8 @@ _BROAD_SHARE = 0.05  # of a file's lines
 class Concern:
     """Finds the paragraphs that a change under a citation concerns, among those with the numbers in `scope`.
 
-    `citing` are the numbers of those that hold the citation. `named` gives what the names in the page already show.
+    `citing` are the numbers of those that hold the citation. `is_told` says whether the names in the page already
+    show drift in some lines.
     """
 
     def __init__(
@@ -34,24 +34,20 @@ class Concern:
         citing: Collection[int],
         statements: Sequence[Statement],
         scope: Container[int | None],
-        named: Callable[[], list[Change]] = list,
+        is_told: Callable[[LineRange], bool] = lambda lines: False,
     ) -> None:
         self._citation = citation
         self._citing = [number for number in sorted(citing) if statements[number].is_prose]
         self._statements = statements
         self._scope = scope
-        self._named = cache(named)
+        self._is_told = is_told
 
     def placed(self, change: Change, words: Collection[str] = ()) -> list[Change]:
         """The change at each paragraph that it concerns. `words` are those that came or went."""
         restating = [number for number, item in enumerate(self._statements) if not item.terms.isdisjoint(words)]
         sure = sorted({*self._citing, *restating})
         numbers = [number for number in sure or self._fallback() if number in self._scope]
-        if (
-            numbers
-            and not sure
-            and any(item.status == "stale" and _overlap(item.old, change.old) for item in self._named())
-        ):
+        if numbers and not sure and change.old and self._is_told(change.old):
             return []
         return [
             change.at(number, self._statements[number])._replace(restated=number in restating) for number in numbers
@@ -147,7 +143,7 @@ def _is_broad(change: FileChange, least: float) -> bool:
             return True
     if len(_code_lines(old) ^ _code_lines(new)) < least:
         return False
-    return has_other_statements(old, old.read(), new.read()) or difference(old, new) == "code"
+    return has_other_statements(old, old.scan, new.scan) or difference(old, new) == "code"
 
 
 def _code_lines(file: SourceFile) -> set[bytes]:
@@ -195,7 +191,3 @@ def _swapped_words(change: FileChange, span: LineRange) -> set[str]:
     gained = b" ".join(change.gained_lines.intersection(change.new.lines()[span[0] - 1 : span[1]]))
     words = {word.decode(errors="replace") for word in set(words_in(lost)) ^ set(words_in(gained))}
     return {word for word in words if word.isdecimal() or is_distinctive(word)}
-
-
-def _overlap(one: LineRange | None, other: LineRange | None) -> bool:
-    return one is not None and other is not None and one[0] <= other[1] and other[0] <= one[1]

@@ -1,13 +1,14 @@
 """What a change means for each paragraph that names something in the file."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from vault.freshness.mentions import Mention, is_distinctive
 from vault.freshness.narrowing.change import Change
 from vault.freshness.narrowing.file_change import DefinitionChange, FileChange
 from vault.freshness.narrowing.settings import changed_settings
 from vault.freshness.statements import Statement
+from vault.source.moved_lines import LineRange
 from vault.source.syntax.definitions import Definition
 from vault.source.syntax.scan import words_in
 from vault.source.syntax.source_file import SourceFile
@@ -19,19 +20,32 @@ _PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".adoc")
 
 def named_changes(change: FileChange, statements: Sequence[Statement], numbers: Iterable[int]) -> list[Change]:
     """For each of the paragraphs with these numbers, one for each thing that it names and that changed."""
-    known = change.old.words()
-    sections: dict[str, frozenset[str]] = {}
+    found: dict[tuple[int | None, str | None], Change] = {}
+    for item in _each_change(change, statements, numbers):
+        key = item.statement, item.definition or item.word
+        if key not in found or (found[key].status, item.status) == ("touched", "stale"):
+            found[key] = item
+    return list(found.values())
+
+
+def names_drift_in(change: FileChange, statements: Sequence[Statement], lines: LineRange) -> bool:
+    """Whether any paragraph has drifted for something that it names in these lines of the old version."""
+    first, last = lines
+    return any(
+        item.status == "stale" and item.old and item.old[0] <= last and first <= item.old[1]
+        for item in _each_change(change, statements, range(len(statements)))
+    )
+
+
+def _each_change(change: FileChange, statements: Sequence[Statement], numbers: Iterable[int]) -> Iterator[Change]:
+    sections: dict[str, set[str]] = {}
     for statement in statements:
-        sections[statement.section] = sections.get(statement.section, frozenset()) | statement.terms
-    found: dict[tuple[int, str | None], Change] = {}
+        sections.setdefault(statement.section, set()).update(statement.terms)
     for number in numbers:
         for mention in (statement := statements[number]).mentions:
-            if mention.name.encode() in known:
+            if mention.name.encode() in change.old.words():
                 for item in _changes_of(change, mention, statement, sections[statement.section]):
-                    key = number, item.definition or item.word
-                    if key not in found or (found[key].status, item.status) == ("touched", "stale"):
-                        found[key] = item._replace(statement=number, line=mention.line)
-    return list(found.values())
+                    yield item._replace(statement=number, line=mention.line)
 
 
 def lost_names(old: SourceFile, new: SourceFile | None, statements: Sequence[Statement]) -> list[Change]:
@@ -71,9 +85,7 @@ def restates(statement: Statement, name: str, change: DefinitionChange) -> bool:
     return bool(terms & (change.removed ^ change.added)) or len(terms & change.fields) > 1
 
 
-def _changes_of(
-    change: FileChange, mention: Mention, statement: Statement, section: frozenset[str]
-) -> Iterator[Change]:
+def _changes_of(change: FileChange, mention: Mention, statement: Statement, section: Set[str]) -> Iterator[Change]:
     names = dict.fromkeys(item.name for item in meant(change.old, mention))
     for name in names:
         if found := _judged(name, change.definition(name, False), mention, statement, section):
@@ -86,7 +98,7 @@ def _changes_of(
 
 
 def _judged(
-    name: str, change: DefinitionChange, mention: Mention, statement: Statement, section: frozenset[str]
+    name: str, change: DefinitionChange, mention: Mention, statement: Statement, section: Set[str]
 ) -> Change | None:
     found = Change("stale", "changed", name, old=change.old, new=change.new)
     if change.how == "gone":
@@ -109,7 +121,7 @@ def _is_plain_word(mention: Mention, change: DefinitionChange) -> bool:
     return mention.font == "prose" and change.kind in ("type", "module")
 
 
-def _is_out_of_sight(name: str, change: DefinitionChange, section: frozenset[str]) -> bool:
+def _is_out_of_sight(name: str, change: DefinitionChange, section: Set[str]) -> bool:
     """A page cannot describe every line of a long definition. There, a change must be large or touch what it names."""
     if len(change.fields) > _MANY_FIELDS:  # nor every field of such a type
         return True
@@ -127,7 +139,7 @@ def _changed_line(change: FileChange, mention: Mention, statement: Statement) ->
     name, is_prose = mention.name, change.old.path.lower().endswith(_PROSE_SUFFIXES)
     if mention.font not in ("code", "fragment") or (is_prose and not is_distinctive(name)):
         return
-    if numbers := change.lines_losing.get(name):
+    if numbers := change.lines_losing(name):
         lines = [change.lost_lines[number] for number in numbers]
         lost = {word.decode(errors="replace") for word in words_in(b" ".join(lines))} - change.gained_words
         restated = any(word.isdecimal() or is_distinctive(word) for word in lost & statement.terms)

@@ -49,25 +49,28 @@ class FileChange:
         self._elsewhere = elsewhere
         self._compared = compared
         self.definition = cache(self._follow)
+        self.lines_losing = cache(self._lines_losing)
 
     @cached_property
     def lost_lines(self) -> dict[int, bytes]:
         """The lines that the new version has nowhere, by their numbers."""
-        kept = set(self.new.lines())
+        kept = self.new.distinct_lines
         return {number: line for number, line in enumerate(self.old.lines(), 1) if line not in kept}
 
-    @cached_property
-    def lines_losing(self) -> dict[str, list[int]]:
-        """For each word, the numbers of the lost lines that hold it."""
-        found: dict[str, list[int]] = {}
-        for number, line in self.lost_lines.items():
-            for word in set(words_in(line)):
-                found.setdefault(word.decode(errors="replace"), []).append(number)
-        return found
+    def _lines_losing(self, word: str) -> list[int]:
+        """The numbers of the lost lines that hold a word."""
+        sought = word.encode()
+        if sought not in self._lost_words:
+            return []
+        return [number for number, line in self.lost_lines.items() if sought in line and sought in words_in(line)]
 
     @cached_property
-    def gained_lines(self) -> set[bytes]:
-        return set(self.new.lines()).difference(self.old.lines())
+    def _lost_words(self) -> set[bytes]:
+        return set(words_in(b" ".join(self.lost_lines.values())))
+
+    @cached_property
+    def gained_lines(self) -> frozenset[bytes]:
+        return self.new.distinct_lines.difference(self.old.lines())
 
     @cached_property
     def gained_words(self) -> frozenset[str]:
@@ -107,9 +110,9 @@ def span_of(definitions: list[Definition]) -> LineRange:
     return definitions[0].first_line, max(item.last_line for item in definitions)
 
 
-def has_other_statements(file: SourceFile, was: bytes, now: bytes) -> bool:
+def has_other_statements(file: SourceFile, was: Scan, now: Scan) -> bool:
     """Whether two texts in a file's language plainly differ in their code, which spares a parse."""
-    before, after = (Counter(_STATEMENT_WORD.findall(Scan(file.dialect, text).bare)) for text in (was, now))
+    before, after = (Counter(_STATEMENT_WORD.findall(scan.bare)) for scan in (was, now))
     return file.grammar is not None and before != after
 
 
@@ -119,7 +122,8 @@ def _compare(
     was, now = (
         b"\n".join(file.text(item, members=members) for item in items) for file, items in ((old, before), (new, after))
     )
-    how = "code" if has_other_statements(old, was, now) else difference(old, new, before, after, members=members)
+    is_plain = has_other_statements(old, Scan(old.dialect, was), Scan(old.dialect, now))
+    how = "code" if is_plain else difference(old, new, before, after, members=members)
     if how != "code":
         return DefinitionChange(how, before[0].kind)
     removed, added = changed_words(old, new, before, after, members=members)

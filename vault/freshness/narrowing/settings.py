@@ -27,7 +27,7 @@ def changed_settings(
     """One for each definition in which the name's setting changed, but for those that are `known` to have that name."""
     name, old, new = mention.name, change.old, change.new
     holders: dict[Definition, bool] = {}  # with whether a lost line there may give a default
-    for number in change.lines_losing.get(name, ()):
+    for number in change.lines_losing(name):
         holder = old.parsed_definition_at(number)
         if holder is None or holder.name in known or (mention.owner[:1].isupper() and mention.owner not in holder.name):
             continue

@@ -153,6 +153,10 @@ class SourceFile:
     def lines(self) -> list[bytes]:
         return self.read().removesuffix(b"\n").split(b"\n")
 
+    @cached_property
+    def distinct_lines(self) -> frozenset[bytes]:
+        return frozenset(self.lines())
+
     def text(self, definition: Definition, *, members: bool = True) -> bytes:
         """With the indentation of its first line. Without `members`, the methods and types inside it are left out."""
         data = self.read()
