@@ -12,7 +12,7 @@ from vault.freshness.statements import Statement
 from vault.source.citations import Citation
 from vault.source.moved_lines import LineRange, follow_lines, only_reformatted
 from vault.source.syntax.definitions import in_order
-from vault.source.syntax.scan import words_in
+from vault.source.syntax.scan import Scan, words_in
 from vault.source.syntax.source_file import SourceFile
 from vault.source.syntax.syntax_diff import difference
 
@@ -141,13 +141,14 @@ def _is_broad(change: FileChange, least: float) -> bool:
         spans = (item for name in came_or_went for item in old.by_name.get(name) or new.by_name[name])
         if len({line for item in spans for line in range(item.first_line, item.last_line + 1)}) >= least:
             return True
-    if len(_code_lines(old) ^ _code_lines(new)) < least:
+    was = Scan(old.dialect, old.read())  # not the file's own, which would be kept: a file has many old versions
+    if len(_code_lines(was) ^ _code_lines(new.scan)) < least:
         return False
-    return has_other_statements(old, old.scan, new.scan) or difference(old, new) == "code"
+    return has_other_statements(old, was, new.scan) or difference(old, new) == "code"
 
 
-def _code_lines(file: SourceFile) -> set[bytes]:
-    return {b"".join(line.split()) for line in file.scan.without_imports().code.split(b"\n")}
+def _code_lines(scan: Scan) -> set[bytes]:
+    return {b"".join(line.split()) for line in scan.without_imports().code.split(b"\n")}
 
 
 def unnamed_changes(change: FileChange, statements: Sequence[Statement]) -> list[Change]:

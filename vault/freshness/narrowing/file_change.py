@@ -1,5 +1,6 @@
 """Two versions of a source file, and how each of its definitions differs between them."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -86,7 +87,7 @@ class FileChange:
         if was == now:
             found = DefinitionChange("layout", before[0].kind)
         else:
-            key = self.old.path, home.path, name, members, was, now
+            key = self.old.path, home.path, name, members, _digest(was), _digest(now)
             if key not in self._compared:
                 self._compared[key] = _compare(self.old, before, home, after, members)
             found = self._compared[key]
@@ -114,6 +115,10 @@ def has_other_statements(file: SourceFile, was: Scan, now: Scan) -> bool:
     """Whether two texts in a file's language plainly differ in their code, which spares a parse."""
     before, after = (Counter(_STATEMENT_WORD.findall(scan.bare)) for scan in (was, now))
     return file.grammar is not None and before != after
+
+
+def _digest(texts: tuple[bytes, ...]) -> tuple[bytes, ...]:
+    return tuple(hashlib.sha256(text).digest() for text in texts)
 
 
 def _compare(
