@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
+from operator import itemgetter
 
 from linkgraph.conventions import INDEX
 from linkgraph.links.graph import LinkGraph
@@ -44,11 +45,13 @@ def affected(before: LinkGraph, after: LinkGraph, edited: Collection[str]) -> se
 def _places(graph: LinkGraph, path: str) -> object:
     """All that the anchor of a link to this page depends on."""
     page = graph.page(path)
-    return page.opaque, [(level, text) for level, text, _ in page.headings], {name for name, _ in page.blocks}
+    headings = [(level, text) for level, text, _ in sorted((*page.headings, *page.inner_headings), key=itemgetter(2))]
+    names = [{name for name, _ in places} for places in (page.blocks, page.named_places)]
+    return page.opaque, page.includes_text, headings, names
 
 
 def _targets(graph: LinkGraph, path: str) -> set[str]:
-    return {edge.resolved for edge in graph.links(path) if edge.resolved} if path in graph.paths else set()
+    return {edge.resolved for edge in graph.ways_out(path) if edge.resolved} if path in graph.paths else set()
 
 
 def introduced(after: list[Finding], before: list[Finding], renames: Mapping[str, str]) -> list[Finding]:

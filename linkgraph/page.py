@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-Place = Literal["body", "comment", "property", "card", "file-card", "background", "formula"]
+# The last four are addresses that Obsidian does not record: `[label]: address`, `<a href>` or `<img src>`, and
+# `[[label]](address)`. A "dormant" one is a definition that nothing uses, or any of these in a `%%` comment.
+Place = Literal[
+    "body", "comment", "property", "card", "file-card", "background", "formula",
+    "definition", "html", "after-wikilink", "dormant",
+]  # fmt: skip
 # An "item" is the paragraph that opens a list item; one further down in it is "text". "code" is indented code.
 ParagraphKind = Literal["text", "item", "heading", "header-row", "row", "fence", "code", "html", "math"]
 Quoting = Literal["", '"', "'"]
@@ -36,6 +41,7 @@ class Link(NamedTuple):
     start: int
     end: int
     quoting: Quoting  # of the YAML or JSON string that holds the link
+    is_label: bool = False  # GitHub takes this wikilink for a link's label: an address follows it, or is defined for it
 
     @property
     def destination(self) -> str:
@@ -48,7 +54,12 @@ class Link(NamedTuple):
     @property
     def recorded(self) -> bool:
         """Whether Obsidian counts it as a link. The others break on a rename all the same."""
-        return self.place not in ("background", "formula")
+        return self.place in ("body", "comment", "property", "card", "file-card")
+
+    @property
+    def is_address(self) -> bool:
+        """Whether it is written in a way that GitHub follows too."""
+        return not self.wiki and self.place in ("body", "comment", "definition", "html", "after-wikilink", "dormant")
 
     @property
     def is_path(self) -> bool:
@@ -62,6 +73,10 @@ class Link(NamedTuple):
             return f'"{self.destination}" in a formula'
         if self.place == "file-card":
             return f"the card for {self.destination}"
+        if self.place == "definition":
+            return f"[…]: {self.destination}"
+        if self.place == "html":
+            return f'{"src" if self.embed else "href"}="{self.destination}"'
         written = f"[[{self.destination}]]" if self.wiki else f"[…]({self.destination})"
         return f"!{written}" if self.embed else written
 
@@ -80,6 +95,7 @@ class Flaw(NamedTuple):
 # Lines count from 1, and offsets are into the text that `decode` gives.
 Heading = tuple[int, str, int]  # level, source text, line
 BlockId = tuple[str, int]  # id in lower case, line
+NamedPlace = tuple[str, int]  # the name that HTML or `{#name}` gives to a place, line
 Span = tuple[int, int]  # start, end
 Leaf = tuple[ParagraphKind, int, int, int, int, int, str]  # a `Paragraph`'s kind, lines, start, end, depth, language
 # A `%%` comment's start and end, marks included, and whether a reader is sure not to see it. One that is never closed
@@ -103,6 +119,10 @@ class Page(NamedTuple):
     code_spans: tuple[Span, ...] = ()
     cells: tuple[Span, ...] = ()  # of every table row
     comments: tuple[Comment, ...] = ()
+    inner_headings: tuple[Heading, ...] = ()  # in lists and quotes, where only GitHub can link to them; of level 0
+    named_places: tuple[NamedPlace, ...] = ()
+    includes_text: bool = False  # a site generator adds text to it, so it may have headings that we cannot see
+    private: bool = False  # it says `publish: false`
 
     @property
     def opaque(self) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from linkgraph.edit.retarget import Hop, relative_target, retarget, rewritten
 from linkgraph.links.anchors import Anchors, as_anchor
 from linkgraph.links.graph import Edge, LinkGraph
-from linkgraph.links.resolve import Resolver, is_relative, joined
+from linkgraph.links.resolve import is_relative, joined
 from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import Link
 
@@ -34,16 +34,19 @@ def relink(graph: LinkGraph, move: Move, read: Callable[[str], bytes], exists: C
 
     `graph`, `read` and `exists` are of the vault before it. `exists` also knows paths around the vault.
     """
-    resolver = Resolver(map(move.apply, graph.paths))
+    old_names = {move.apply(path): path for path in graph.paths}
+    after = LinkGraph(old_names, lambda path: graph.page(old_names[path]), habitat=graph.habitat)
     changes: dict[str, dict[Link, Link]] = {}
     captured = []
     for source in graph.sources:
         for edge in graph.references(source):
-            target = _new_target(graph, edge, move, resolver, exists)
+            target = _new_target(graph, edge, move, after, exists)
             if target != edge.link.target:
                 changes.setdefault(source, {})[edge.link] = edge.link._replace(target=target)
-            if edge.resolved is None and (found := resolver.resolve(move.apply(source), target)):
-                captured.append(edge._replace(source=move.apply(source), resolved=found))
+            if edge.resolved is None and edge.link.place != "dormant":
+                found = after.follow(move.apply(source), edge.link._replace(target=target)).resolved
+                if found:
+                    captured.append(edge._replace(source=move.apply(source), resolved=found))
 
     def content(source: str) -> bytes:
         return rewritten(source, read(source), graph.page(source).links, changes[source])
@@ -56,23 +59,40 @@ def relink(graph: LinkGraph, move: Move, read: Callable[[str], bytes], exists: C
     return Relinked(pages, sum(map(len, changes.values())), captured)
 
 
-def _new_target(graph: LinkGraph, edge: Edge, move: Move, resolver: Resolver, exists: Callable[[str], bool]) -> str:
+def _new_target(graph: LinkGraph, edge: Edge, move: Move, after: LinkGraph, exists: Callable[[str], bool]) -> str:
     source, link, resolved, _ = edge
     if not link.target:
         return ""
     if resolved is None:
-        path = joined(source, link.target)
-        by_path = is_relative(link.target) or (not link.wiki and not link.target.startswith("/") and exists(path))
-        now = Hop(move.apply(source), move.apply(path))
-        return relative_target(link, now) if by_path and joined(now.source, link.target) != now.path else link.target
+        return _new_path(graph, edge, move, exists)
     was, now = Hop(source, resolved), Hop(move.apply(source), move.apply(resolved))
-    fits = resolver.best(now.source, link.target)
-    if was == now and fits == graph.resolver.best(source, link.target):
+    still_works = after.follow(now.source, link).resolved == now.path
+    if reading := graph.reading(source, link):
+        if still_works and after.reading(now.source, link):
+            return link.target
+        return after.addresses.spell(now.source, now.path, link.target, reading)
+    fits = after.resolver.best(now.source, link.target)
+    if was == now and still_works and fits == graph.resolver.best(source, link.target):
         return link.target
-    target = retarget(link, was, now, resolver)
+    target = retarget(link, was, now, after)
     # A link that still works is respelled only to keep it a path, which other programs can follow.
-    same = fits == [now.path] and target.lower() == link.target.lower()
+    same = still_works and fits == [now.path] and target.lower() == link.target.lower()
     return link.target if same else target
+
+
+def _new_path(graph: LinkGraph, edge: Edge, move: Move, exists: Callable[[str], bool]) -> str:
+    """The target of a link that reaches no file of the vault, but may name a folder or something outside."""
+    source, link, _, _ = edge
+    if link.is_address and link.target.startswith("/"):
+        for base, path in graph.addresses.named(source, link.target):
+            if move.apply(path) != path and exists(path):
+                top = "/" + graph.habitat.prefix if base == "repository" else "/"
+                return top + move.apply(path) + ("/" if link.target.endswith("/") else "")
+        return link.target
+    path = joined(source, link.target)
+    by_path = is_relative(link.target) or (not link.wiki and not link.target.startswith("/") and exists(path))
+    now = Hop(move.apply(source), move.apply(path))
+    return relative_target(link, now) if by_path and joined(now.source, link.target) != now.path else link.target
 
 
 def _in_headings(graph: LinkGraph, path: str, links: dict[Link, Link]) -> bool:

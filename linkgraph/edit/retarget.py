@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 from linkgraph.edit.byte_edits import Edit, apply_edits
 from linkgraph.errors import Refusal
-from linkgraph.links.resolve import Resolver, fold, is_relative, joined
+from linkgraph.links.graph import LinkGraph
+from linkgraph.links.resolve import fold, is_relative, joined
 from linkgraph.markdown.quoting import escape
 from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import Link, decode
@@ -25,14 +26,15 @@ class Hop(NamedTuple):
     path: str
 
 
-def retarget(link: Link, was: Hop, now: Hop, resolver: Resolver) -> str:
-    """The target with which a link that made the hop `was` makes the hop `now`. `resolver` knows the files of now."""
+def retarget(link: Link, was: Hop, now: Hop, graph: LinkGraph) -> str:
+    """The target with which a link that made the hop `was` makes the hop `now`. `graph` is the vault of now."""
     suffix = "" if link.target.lower().endswith(".md") else ".md"
     for spelling in _spellings(link, was, now):
         name = spelling.removesuffix(suffix)
         for target in (name, name + suffix):  # the second, where a file `a.png` hides the page `a.png.md`
             external = not link.wiki and ":" in target and not is_relative(target)
-            if not external and resolver.best(now.source, target) == [now.path]:
+            fits = not external and graph.resolver.best(now.source, target) == [now.path]
+            if fits and graph.follow(now.source, link._replace(target=target)).resolved == now.path:
                 return target
     return relative_target(link, now)
 
@@ -79,7 +81,7 @@ def rewritten(path: str, data: bytes, links: tuple[Link, ...], changes: Mapping[
     """The page with each link in `changes` given its new target and anchor. It is parsed again, to be sure."""
     text = decode(data)
     try:
-        result = apply_edits(data, [_edit(text, old, new) for old, new in changes.items()])
+        result = apply_edits(data, [*(_edit(text, *change) for change in changes.items()), *_labels(text, changes)])
     except UnicodeError as error:
         raise Refusal(f"{path} or a name in it is not UTF-8, so its links cannot be rewritten", "make it so") from error
     if _aims(parse_page(path, result).links) != _aims(changes.get(link, link) for link in links):
@@ -101,6 +103,8 @@ def _edit(text: str, old: Link, new: Link) -> Edit:
     angled = text[old.start - 1] == "<"
 
     def spell(name: str) -> str:
+        if old.place in ("html", "dormant"):
+            return _as_url(name, written, angled).replace("'", "%27")
         return escape(name if old.wiki else _as_url(name, written, angled), old.quoting)
 
     if new.target != old.target:
@@ -108,6 +112,18 @@ def _edit(text: str, old: Link, new: Link) -> Edit:
     if new.anchor != old.anchor:
         anchor = spell(new.anchor or "")
     return Edit(old.start, old.end, target + mark + anchor)
+
+
+def _labels(text: str, changes: Mapping[Link, Link]) -> set[Edit]:
+    """Foam defines `[page]: page.md` so that GitHub follows `[[page]]`. Such a label changes with its wikilink."""
+    edits = set()
+    for old_name, new_name in {old.target: new.target for old, new in changes.items() if old.is_label}.items():
+        name = re.escape(old_name)
+        if not re.search(rf"(?i)(?<!\[)\[{name}\](?![:(])", text):  # an ordinary reference link needs it too
+            labels = re.finditer(rf"(?im)^\[({name})(?:[#|][^\]\n]*)?\]:", text)
+            changed = {old.line for old in changes if old.place == "definition"}
+            edits |= {Edit(*at.span(1), new_name) for at in labels if text.count("\n", 0, at.start()) + 1 in changed}
+    return edits
 
 
 def _as_url(name: str, written: str, angled: bool) -> str:

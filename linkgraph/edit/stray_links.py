@@ -1,9 +1,10 @@
-"""Links that a rename left behind, each with what it should become."""
+"""Links that a rename left behind, and anchors that Obsidian cannot follow, each with what it should become."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from linkgraph.edit.retarget import Hop, relative_target, retarget
+from linkgraph.links.addresses import Addresses, Reading
 from linkgraph.links.graph import Edge
 from linkgraph.links.resolve import Resolver
 from linkgraph.page import Link
@@ -15,13 +16,32 @@ def mend_links(scope: Scope, history: Callable[[], Sequence[tuple[str, str]]]) -
     changes: dict[str, dict[Link, Link]] = {}
     for edge, was, path in _strays(scope, history):
         now = Hop(edge.source, path)
-        if path in scope.graph.paths:
-            target = retarget(edge.link, was, now, scope.graph.resolver)
+        if path in scope.graph.paths and (reading := _old_reading(scope, edge.link, was)):
+            target = scope.graph.addresses.spell(edge.source, path, edge.link.target, reading)
+        elif path in scope.graph.paths:
+            target = retarget(edge.link, was, now, scope.graph)
         else:
             target = relative_target(edge.link, now)
         if target != edge.link.target:
             changes.setdefault(edge.source, {})[edge.link] = edge.link._replace(target=target)
+    for edge in scope.edges if scope.graph.habitat.obsidian else ():
+        link = changes.get(edge.source, {}).get(edge.link, edge.link)
+        if anchor := _anchor_for_obsidian(scope, scope.graph.follow(edge.source, link)):
+            changes.setdefault(edge.source, {})[edge.link] = link._replace(anchor=anchor)
     return changes
+
+
+def _old_reading(scope: Scope, link: Link, was: Hop) -> Reading | None:
+    """How a link reached its file as on GitHub, before the rename."""
+    if not scope.graph.goes_by_github(link):
+        return None
+    return Addresses({was.path}, scope.graph.habitat.prefix).read(was.source, link.target, link.place == "html")
+
+
+def _anchor_for_obsidian(scope: Scope, edge: Edge) -> str | None:
+    if edge.anchor_ok is False and edge.resolved and edge.link.anchor:
+        return scope.suggestions.for_slug(edge.resolved, edge.link.anchor)
+    return None
 
 
 def _strays(scope: Scope, history: Callable[[], Sequence[tuple[str, str]]]) -> Iterator[tuple[Edge, Hop, str]]:
@@ -48,11 +68,15 @@ class _History:
             self._former[new] = [old, *self._former.pop(old, [])]
         self._present = {old: path for path, names in self._former.items() if path in files for old in names}
         self._present.update({path: path for path in files})
+        self._graph = scope.graph
         self._resolver = Resolver(self._present)
+        self._addresses = Addresses(self._present, scope.graph.habitat.prefix)
 
     def trace(self, edge: Edge) -> tuple[Hop, str] | None:
         for source in (edge.source, *self._former.get(edge.source, ())):
-            fits = self._resolver.best(source, edge.link.target)
+            reading = self._addresses.read(source, edge.link.target, edge.link.place == "html")
+            on_github = [reading.path] if reading and self._graph.goes_by_github(edge.link) else []
+            fits = on_github or self._resolver.best(source, edge.link.target)
             if len({self._present[path] for path in fits}) == 1:
                 return Hop(source, fits[0]), self._present[fits[0]]
         return None

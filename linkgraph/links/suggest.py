@@ -2,17 +2,18 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from linkgraph.links.anchors import as_anchor, github_slug
+from linkgraph.links.anchors import as_anchor
 from linkgraph.links.graph import LinkGraph
 from linkgraph.links.resolve import name_key
 from linkgraph.page import is_page
 
 _NOISE = re.compile(r"[^\w\n+#]+|_")
 _DIGITS = re.compile(r"\d+")
-_MAX_COMPARISONS = 5_000  # of an anchor with a heading, in one run; after that, hints go without a suggestion
+_MAX_COMPARISONS = 1_000  # of an anchor with a heading, for one page; its further hints go without a suggestion
 _SHORTEST_WITH_TYPO = 5  # below this, one letter makes another word
 
 
@@ -43,8 +44,7 @@ class Suggestions:
     def __init__(self, graph: LinkGraph) -> None:
         self._graph = graph
         self._known: dict[str, tuple[str, str] | None] = {}
-        self._slugs: dict[str, dict[str, str]] = {}
-        self._comparisons = _MAX_COMPARISONS
+        self._comparisons: Counter[str] = Counter()
 
     def for_target(self, target: str) -> tuple[str, str] | None:
         """The likely file, and the reason: "name", "alias" or "title"."""
@@ -54,26 +54,27 @@ class Suggestions:
         return self._known[name]
 
     def for_slug(self, path: str, anchor: str) -> str | None:
-        """The heading that GitHub would scroll to. It numbers the slugs of repeated headings."""
-        if path not in self._slugs:
-            slugs = self._slugs[path] = {}
-            seen: dict[str, int] = {}
-            for _, text, _ in self._graph.page(path).headings:
-                slug = github_slug(text)
-                repeats = seen.get(slug, 0)
-                seen[slug] = repeats + 1
-                slugs[f"{slug}-{repeats}" if repeats else slug] = as_anchor(text)
-        return self._slugs[path].get(anchor.lower())
+        """The anchor with which Obsidian reaches the heading that GitHub would scroll to, if there is one."""
+        place = self._graph.web_place(path, anchor)
+        trail: list[str] = []  # the heading, after as many of those above it as it takes to tell it from its namesakes
+        above = 7
+        for level, text, line in reversed(self._graph.page(path).headings) if place else ():
+            if place and (line == place.line or (trail and level < above)):
+                trail, above = [as_anchor(text), *trail], level
+                if self._graph.anchor_line(path, "#".join(trail)) == place.line:
+                    return "#".join(trail)
+        return None
 
-    def for_anchor(self, path: str, anchor: str) -> str | None:
-        """The heading or block id of a page that is most like `anchor`."""
+    def for_anchor(self, path: str, anchor: str, source: str = "", as_slug: bool = False) -> str | None:
+        """The heading or block id of a page that is most like `anchor`, for a link in the page at `source`."""
         from difflib import get_close_matches
 
         page = self._graph.page(path)
-        self._comparisons -= len(page.blocks) + len(page.headings)
-        if self._comparisons < 0:
+        self._comparisons[source] += len(page.blocks) + len(page.headings) + len(page.named_places)
+        if self._comparisons[source] > _MAX_COMPARISONS:
             return None
-        places = [f"^{name}" for name, _ in page.blocks] + [as_anchor(text) for _, text, _ in page.headings]
+        places = [f"^{name}" for name, _ in page.blocks]
+        places += self._graph.web_places(path) if as_slug else [as_anchor(text) for _, text, _ in page.headings]
         by_key = {place[:80].lower(): place for place in places if place.startswith("^") == anchor.startswith("^")}
         close = get_close_matches(anchor.rpartition("#")[2][:80].lower(), by_key, 1)
         return by_key[close[0]] if close else None

@@ -21,6 +21,18 @@ def wikilink_close(text: str, opening: int, end: int) -> int:
     return closing if inside.strip() and "\n" not in inside and "[[" not in inside else -1
 
 
+def url_after_wikilink(text: str, position: int) -> re.Match[str] | None:
+    """The address in `[[1]](notes.md)`, given the offset after the `]]`. A word in brackets is taken for a remark."""
+    if not text.startswith("(", position):
+        return None
+    return re.compile(r'\((?=[^\s()]*[./#])([^\s()<>]{1,2000}+)(?: "[^"\n]{0,500}+")?\)').match(text, position)
+
+
+def label_key(label: str) -> str:
+    """The form in which a reference link's label is compared with those of the definitions."""
+    return " ".join(label.split()).casefold()
+
+
 def split_label(inside: str) -> tuple[str, str | None]:
     """A wikilink's destination and label. In a table the bar is written `\\|`."""
     bar = inside.find("|")

@@ -12,7 +12,9 @@ from linkgraph.markdown.body import page_link, read_body
 from linkgraph.markdown.comments import is_commented, possible_comments
 from linkgraph.markdown.inline import whole_link
 from linkgraph.markdown.line_index import LineIndex
+from linkgraph.markdown.privacy import says_private
 from linkgraph.markdown.quoting import literal_locator, quoting_of
+from linkgraph.markdown.web_syntax import read_web_syntax
 from linkgraph.page import LFS_POINTER, Flaw, Leaf, Link, Page, decode, is_base, is_page
 
 if TYPE_CHECKING:
@@ -44,6 +46,8 @@ def parse_page(path: str, data: bytes) -> Page:
         flaws.append(Flaw("too-complex", 1, 1, str(error)))
     flaws += islice(_conflict_flaws(index, page.leaves), MAX_FLAWS)
     flaws += islice(_diagram_flaws(index, page), MAX_FLAWS)
+    if is_page(path) and says_private(index.text, page.properties):
+        page = page._replace(private=True)
     return page._replace(flaws=tuple(sorted(flaws))) if flaws else page
 
 
@@ -90,11 +94,14 @@ def _with_body(page: Page, index: LineIndex, scalars: list["Scalar"]) -> Page:
     budget = Budget()
     body = read_body(index, page.body_line, budget)
     links = [link for scalar in scalars if (link := _property_link(index, scalar, budget))]
-    links += [page_link(found, index, "comment" if body.hides(found) else "body") for found in body.links]
+    in_body = [page_link(found, index, "comment" if body.hides(found) else "body") for found in body.links]
+    web = read_web_syntax(index, body, page.body_line, in_body)
+    links += web.links
     for _, _, _, start, end, _, language in body.leaves:
         if language == "base" and not is_commented(body.comments, start, end):
             links += _base_links(index, start, end, budget)
-    alone = [line for line, count in Counter(link.line for link in links).items() if count == 1]
+    links_per_line = Counter(link.line for link in links if link.recorded)
+    alone = [line for line, count in links_per_line.items() if count == 1]
     return page._replace(
         links=_bounded(links),
         headings=tuple(body.headings),
@@ -104,6 +111,9 @@ def _with_body(page: Page, index: LineIndex, scalars: list["Scalar"]) -> Page:
         code_spans=tuple(body.code_spans),
         cells=tuple(body.cells),
         comments=tuple(body.comments),
+        inner_headings=web.inner_headings,
+        named_places=web.named_places,
+        includes_text=web.includes_text,
     )
 
 

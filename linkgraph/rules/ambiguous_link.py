@@ -23,7 +23,9 @@ def check(scope: Scope) -> Iterator[Problem]:
     resolver = scope.graph.resolver
     namesakes = resolver.namesakes()
     for edge in scope.edges:
-        if edge.resolved in namesakes and len(best := resolver.best(edge.source, edge.link.target)) > 1:
+        if edge.resolved not in namesakes or scope.graph.reading(edge.source, edge.link):
+            continue
+        if len(best := resolver.best(edge.source, edge.link.target)) > 1:
             hint = f"add the folder, as in [[{resolver.shortest_name(edge.source, best[0])}]]"
             yield link_problem(edge, f"could be {' or '.join(best[:3])}", hint)
 

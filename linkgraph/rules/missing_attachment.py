@@ -24,7 +24,7 @@ _DOCUMENT_SUFFIXES = (".csv", ".docx", ".epub", ".pptx", ".xlsx", ".zip")
 
 def names_attachment(link: Link) -> bool:
     """Whether a link asks for a file that is no page. `[x](app.js)` and `![[app.js]]` do; `[[Node.js]]` does not."""
-    target = link.target.lower()
+    target = (link.target if link.wiki else link.target.partition("?")[0]).lower()
     if target.endswith(ATTACHMENT_SUFFIXES + _DOCUMENT_SUFFIXES):
         return True
     return (link.embed or not link.wiki) and re.search(r"\.(?!md$)[a-z][a-z0-9]{0,4}$", target) is not None

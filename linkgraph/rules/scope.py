@@ -40,6 +40,11 @@ class Failure(NamedTuple):
     was: Edge | None
 
 
+def works_on_github(graph: LinkGraph, edge: Edge) -> bool:
+    """Whether a link's anchor is one that GitHub has for the page that it reaches."""
+    return bool(edge.resolved and is_page(edge.resolved) and graph.web_place(edge.resolved, edge.link.anchor or ""))
+
+
 class Scope:
     """What a rule is given, with the questions that several rules ask, each answered once.
 
@@ -58,8 +63,12 @@ class Scope:
         self.graph = state.graph
         self.paths = paths
         self.page_limit = page_limit
-        self.published = published
+        self._published = published
         self._past = past
+
+    def published(self, path: str) -> bool:
+        """Whether a page goes to a server: neither the settings nor its own `publish: false` keep it private."""
+        return self._published(path) and not self.graph.page(path).private
 
     @cached_property
     def past(self) -> Past | None:
@@ -87,13 +96,18 @@ class Scope:
 
     @cached_property
     def edges(self) -> list[Edge]:
-        """The links in scope, but for those in `%%` comments."""
-        return [edge for path in self.sources for edge in self.graph.references(path) if edge.link.place != "comment"]
+        """The links in scope, but for those that no reader meets."""
+        unmet = ("comment", "dormant", "after-wikilink") if self.graph.habitat.obsidian else ("comment", "dormant")
+        return [edge for path in self.sources for edge in self.graph.references(path) if edge.link.place not in unmet]
+
+    @cached_property
+    def dead_ends(self) -> list[Edge]:
+        """The links that reach no file of the vault, or not the place that they name in it."""
+        return [edge for edge in self.edges if edge.resolved is None or edge.anchor_ok is False]
 
     @cached_property
     def failures(self) -> list[Failure]:
-        dead = (edge for edge in self.edges if edge.resolved is None or edge.anchor_ok is False)
-        return [failure for edge in dead if (failure := self._diagnose(edge))]
+        return [failure for edge in self.dead_ends if (failure := self._diagnose(edge))]
 
     @cached_property
     def diverted(self) -> list[tuple[Edge, Edge, str]]:
@@ -115,6 +129,10 @@ class Scope:
     def _diagnose(self, edge: Edge) -> Failure | None:
         """None for a link that Obsidian cannot follow, but that does name a file or folder of the repository."""
         outside = None
+        if edge.link.is_label and not self.graph.habitat.obsidian:
+            return None
+        if edge.resolved is None and edge.link.is_address and self._is_on_github(edge):
+            return None
         if edge.resolved is None and (is_relative(edge.link.target) or not edge.link.wiki):
             path = joined(edge.source, edge.link.target.lstrip("/"))
             leaves = path.partition("/")[0] == ".."
@@ -123,6 +141,13 @@ class Scope:
                 return None
             outside = path if leaves else None
         return Failure(edge, outside, self._worked_before(edge, outside))
+
+    def _is_on_github(self, edge: Edge) -> bool:
+        """Whether an address names a file or folder of the repository, as GitHub reads it."""
+        paths = [path for _, path in self.graph.addresses.named(edge.source, edge.link.target)]
+        if not self.graph.goes_by_github(edge.link):
+            paths = [path for path in paths if path.startswith("..")]  # a file in the vault is Obsidian's to find
+        return any(self.state.exists(path) for path in paths)
 
     def _worked_before(self, edge: Edge, outside: str | None) -> Edge | None:
         if self.past is None:
@@ -135,7 +160,12 @@ class Scope:
         if not edge.link.target and source not in self.past.state.graph.paths:
             return None
         was = self.past.state.graph.follow(source, edge.link)
-        return was if was.resolved and (edge.resolved is None or was.anchor_ok) else None
+        if was.resolved is None:
+            return None
+        if edge.resolved is None or was.anchor_ok:
+            return was
+        lost_on_github = works_on_github(self.past.state.graph, was) and not works_on_github(self.graph, edge)
+        return was if lost_on_github else None
 
     @cached_property
     def _old_names(self) -> dict[str, str]:

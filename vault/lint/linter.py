@@ -90,7 +90,7 @@ class Linter:
 
         def past() -> Past | None:
             old = before()
-            return None if old is None else Past(_state_of(old), renamed_files(old, self._now))
+            return None if old is None else self._past(old)
 
         return self._scope(self._state, self._now.graph.paths, past)
 
@@ -116,7 +116,7 @@ class Linter:
         if same_paths and not (everything or edited):
             return []
         old.snapshot.prefetch(blob for path, blob in old_files.items() - new_files.items() if has_links(path))
-        graph, past = self._now.graph, Past(_state_of(old), renamed_files(old, self._now))
+        graph, past = self._now.graph, self._past(old)
         if same_paths:
             past.state.graph.resolver = graph.resolver
         paths = {*old_files, *new_files} if everything else affected(past.state.graph, graph, edited)
@@ -127,6 +127,12 @@ class Linter:
         # That an edited page could not be checked is news each time.
         before = [item for item in before if not (item.rule == unreadable.RULE.name and item.path in edited)]
         return excused(introduced(after, before, past.renames), old, self._now, past.renames)
+
+    def _past(self, old: Workspace) -> Past:
+        """Both versions are read by today's conventions, or a first canvas would seem to break links."""
+        habitat = self._state.graph.habitat._replace(prefix=old.location.prefix)
+        graph = old.caches.pages.graph(old.snapshot, habitat)
+        return Past(_state_of(old)._replace(graph=graph), renamed_files(old, self._now))
 
     def _scope(self, state: State, paths: Collection[str], past: Callable[[], Past | None]) -> Scope:
         return Scope(state, paths, past, self._now.config.max_pages, self._published)

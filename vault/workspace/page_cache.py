@@ -6,7 +6,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from linkgraph.limits import MAX_PARSED_BYTES
-from linkgraph.links.graph import LinkGraph, link_names
+from linkgraph.links.graph import IN_OBSIDIAN, Habitat, LinkGraph, link_names
 from linkgraph.page import Flaw, Link, Page, has_links
 from vault.git.errors import MissingObject
 from vault.git.repository import has_id
@@ -33,7 +33,7 @@ class PageCache:
         self._keys_of: WeakKeyDictionary[Snapshot, dict[str, str]] = WeakKeyDictionary()
         self._unsaved = False
 
-    def graph(self, snapshot: Snapshot) -> LinkGraph:
+    def graph(self, snapshot: Snapshot, habitat: Habitat = IN_OBSIDIAN) -> LinkGraph:
         """A page that is not known yet is parsed when it is asked for."""
         keys, records, pages = self._keys(snapshot), self._records, self._pages
 
@@ -54,7 +54,7 @@ class PageCache:
             names, _ = record(path)
             return names
 
-        return LinkGraph(snapshot.files, page, linked_names)
+        return LinkGraph(snapshot.files, page, linked_names, habitat)
 
     def parse(self, snapshot: Snapshot) -> None:
         """Parse every page that is not known yet, all at once, which can use several processes."""

@@ -21,6 +21,7 @@ MEDIA_TYPES = {
 }
 TEXT = "text/plain; charset=utf-8"
 
+_MAX_ICON_PIXELS = 64
 _ROOT_TAG = re.compile(rb"<svg(\s[^>]{0,5000})")
 _SIZE = re.compile(rb"""\s(width|height|viewBox)\s*=\s*["']([-\w .,%]{1,100})["']""")
 
@@ -29,13 +30,27 @@ def media_type(path: str) -> str:
     return MEDIA_TYPES.get(posixpath.splitext(path)[1].lower(), TEXT)
 
 
+def is_icon(drawing: bytes) -> bool:
+    """Whether an SVG is no wider than a few letters, or does not say how wide it is."""
+    sizes = _sizes(drawing)
+    box = sizes.get(b"viewBox", b"").replace(b",", b" ").split()
+    for width in (sizes.get(b"width", b""), *box[2:3]):
+        if pixels := re.fullmatch(rb"(\d+)(?:\.\d*)?(?:px|pt)?", width):
+            return int(pixels[1]) <= _MAX_ICON_PIXELS
+    return True
+
+
+def _sizes(drawing: bytes) -> dict[bytes, bytes]:
+    root = _ROOT_TAG.search(drawing)
+    return dict(_SIZE.findall(root[1])) if root else {}
+
+
 def inert_svg(drawing: bytes) -> bytes:
     """`drawing` as the one image in an SVG of its size. Inside an image a browser runs and fetches nothing.
 
     A static host sends no CSP, so without this an SVG opened in a tab of its own could run script on the site.
     """
-    root = _ROOT_TAG.search(drawing)
-    sizes = dict(_SIZE.findall(root[1])) if root else {}
+    sizes = _sizes(drawing)
     box = sizes.get(b"viewBox", b"").replace(b",", b" ").split()
     if len(box) == 4:
         sizes[b"viewBox"] = b" ".join([b"0", b"0", *box[2:]])

@@ -1,25 +1,32 @@
 """The linter's parser, with the syntax that matters only to a reader: callouts, tasks, highlights and tags."""
 
 import re
+import unicodedata
 from functools import cache
+from html import escape
 from statistics import fmean
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
+from markdown_it.parser_inline import RuleFuncInlineType
 from markdown_it.rules_core import StateCore
-from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline import StateInline, emphasis, strikethrough
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
 from linkgraph.limits import Budget
-from linkgraph.markdown.dialect import obsidian_markdown
+from linkgraph.markdown.dialect import obsidian_markdown, wikilink
+from linkgraph.markdown.link_syntax import split_label, url_after_wikilink
 from linkgraph.markdown.metered import metered
+from linkgraph.markdown.web_syntax import NAME_IN_BRACES, html_tags, place_names
 from linkgraph.page import Page
 from vault.publish.redaction import without_comments
 
 _CALLOUT = re.compile(r"\[!([^\]\n|]{1,50})(?:\|[^\]\n]{0,200})?\]([-+]?)[ \t]*(.*)\n?")
 _TASK = re.compile(r"\[([^\[\]\n])\](?:[ \t]+|$)")
 _TAG = re.compile(r"(?<!\S)#(?!\d+(?![\w/-]))[\w/-]+")
+_NAME_IN_BRACES = re.compile(NAME_IN_BRACES)
 _SOURCE_LABEL = re.compile(r"\[@([\w.-]{1,100})\]")
 
 
@@ -33,13 +40,82 @@ def parse_body(text: str, page: Page, budget: Budget) -> list[Token]:
 @cache
 def reader_markdown() -> MarkdownIt:
     md = obsidian_markdown().enable("strikethrough").use(footnote_plugin).use(gfm_autolink_plugin)
+    md.inline.ruler.at("emphasis", _beside_cjk(emphasis.tokenize))
+    md.inline.ruler.at("strikethrough", _beside_cjk(strikethrough.tokenize))
+    md.inline.ruler.at("wikilink", _wikilink_or_label)
+    md.inline.ruler.push("name_in_braces", _name_in_braces)
     md.inline.ruler.push("highlight", _highlight_mark)
     md.inline.ruler.push("tag", _tag)
     md.inline.ruler.push("source_label", _source_label)
     md.core.ruler.after("block", "callouts", _callouts)
     md.core.ruler.after("callouts", "tasks", _tasks)
     md.core.ruler.after("footnote_tail", "lines_and_highlights", _lines_and_highlights)
+    md.core.ruler.push("named_tags", _named_tags)
     return metered(md)
+
+
+def _beside_cjk(rule: RuleFuncInlineType) -> RuleFuncInlineType:
+    """Chinese, Japanese and Korean put no space after bold text, where CommonMark wants one if it ends in a stop."""
+
+    def lenient(state: StateInline, silent: bool) -> bool:
+        start, known = state.pos, len(state.delimiters)
+        if not rule(state, silent):
+            return False
+        before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
+        if state.src[start] != "_" and (_is_cjk(before) or _is_cjk(after)):
+            for delimiter in state.delimiters[known:]:
+                delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
+        return True
+
+    return lenient
+
+
+def _is_cjk(char: str) -> bool:
+    return unicodedata.east_asian_width(char) in ("W", "F", "H")
+
+
+def _wikilink_or_label(state: StateInline, silent: bool) -> bool:
+    """A wikilink, with the `address` that GitHub would follow in its place, and the `tail` of text that gave it."""
+    if not wikilink(state, silent):
+        return False
+    if not silent and not (token := state.tokens[-1]).meta["embed"]:
+        references = state.env.get("references", {})
+        destination, _ = split_label(token.content)
+        defined = references.get(normalizeReference(token.content)) or references.get(normalizeReference(destination))
+        written = url_after_wikilink(state.src[: state.posMax], state.pos)
+        if written:
+            token.meta |= {"address": written[1], "tail": written[0]}
+            state.pos = written.end()
+        elif defined:
+            token.meta["address"] = defined["href"]
+    return True
+
+
+def _name_in_braces(state: StateInline, silent: bool) -> bool:
+    """`{#name}`, by which site generators name a place."""
+    match = _NAME_IN_BRACES.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    if not silent:
+        state.push("html_inline", "", 0).content = _anchor(match[1])
+    state.pos = match.end()
+    return True
+
+
+def _named_tags(state: StateCore) -> None:
+    """Put an anchor before each HTML tag that a link can name, since the sanitiser may drop the tag or its id."""
+    for token in (token for block in state.tokens for token in (block, *(block.children or ()))):
+        if token.type in ("html_block", "html_inline"):
+            html, pieces, done = token.content, [], 0
+            for tag in html_tags(html, 0, len(html)):
+                if tag.name != "a" or tag.values.keys() != {"name"}:
+                    pieces += [html[done : tag.start], *map(_anchor, place_names(html, tag))]
+                    done = tag.start
+            token.content = "".join([*pieces, html[done:]])
+
+
+def _anchor(name: str) -> str:
+    return f'<a name="{escape(name)}"></a>'
 
 
 def _highlight_mark(state: StateInline, silent: bool) -> bool:

@@ -22,7 +22,7 @@ h1 h2 h3 h4 h5 h6 hr i img input ins kbd li mark ol p pre q rp rt ruby s samp sm
 table tbody td tfoot th thead tr u ul var video wbr"""
 _ATTRIBUTES = {
     "*": {"align", "class", "dir", "id", "lang", "title"},
-    "a": {"href"},
+    "a": {"href", "name"},
     "audio": {"src"},
     "details": {"open", "data-callout"},
     "div": {"data-callout"},
@@ -42,7 +42,7 @@ _FORCED = {
 # Only those of the renderer, so that a page cannot dress up as a verdict.
 _CLASSES = HIGHLIGHT_CLASSES | set(
     """anchor callout callout-body callout-title cite code diagram display doubted embed embed-from embed-note external
-    file footnote-back footnote-ref footnotes ink math scroller tag task unpublished wanted""".split()
+    file footnote-back footnote-ref footnotes icon ink math scroller tag task unpublished wanted""".split()
 )
 _OWN_MEDIA = re.compile(rf"(?:\.\.?/)+{FILES}[\w.-]+|data:image/(?:gif|jpeg|png|webp);base64,[\w+/=]+", re.ASCII)
 _ID = re.compile(r"[^.]+|(?:note|ref)\.[\d.]+")
