@@ -9,6 +9,7 @@ from pathlib import Path
 from linkgraph.page import has_links
 from vault.git.file_lists import not_checked_out
 from vault.storage.cache import CacheFile
+from vault.workspace.attention_note import NOTE, has_attention_note
 from vault.workspace.location import OWN_FOLDER, Location
 from vault.workspace.snapshot import DEPENDENCIES, SYMLINK, Snapshot, entries_snapshot
 
@@ -49,6 +50,8 @@ def folder_snapshot(root: Path, object_format: str = "sha1", cache: CacheFile | 
     sizes: dict[str, int] = {}
     horizon = time.time_ns() - _SETTLED_NS
     for path, entry in _walk(root, unreadable):
+        if path == NOTE and has_attention_note(root):
+            continue
         ids[path] = ""
         if entry.is_symlink():
             unreadable[path] = SYMLINK
