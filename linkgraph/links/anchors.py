@@ -12,9 +12,9 @@ _AS_SPACE = str.maketrans(dict.fromkeys('!"#$%&()*+,./:;<=>?@[\\]^`{|}~', " "))
 _MAX_HEADING_CHARS = 1_000
 # The markup that would leave something in a slug. Punctuation goes in any case.
 _MARKUP = r"""(?x)
-    (?P<ticks>`++)[ ]?(?P<code>.+?)[ ]?(?P=ticks) | (?P<entity>&\#?\w+;)
+    (?P<ticks>`++)[ ]?(?P<code>.{1,150}?)[ ]?(?P=ticks) | (?P<entity>&\#?\w+;)
   | !\[[^\]]*+\]\([^()]*+\) | \]\([^()]*+\) | \]\[[^\]]*+\] | (?<!\\)</?[a-zA-Z][\w-]*+(?:[\s/][^<>]*+)?>
-  | (?<![\w\\])(?P<marks>__?)(?P<emphasised>[^\s_].*?)(?P=marks)(?!\w)
+  | (?<![\w\\])(?P<marks>__?)(?P<emphasised>[^\s_].{0,150}?)(?P=marks)(?!\w)
 """
 
 

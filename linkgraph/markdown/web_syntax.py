@@ -115,7 +115,10 @@ def _tag_link(index: LineIndex, body: Body, tag: Tag) -> Link | None:
     span = tag.values.get(_ADDRESS_ATTRIBUTES.get(tag.name, ""))
     if span is None:
         return None
-    return _link(index, body, unescape(index.text[slice(*span)]), tag.start, span, "html", embed=tag.name != "a")
+    url = unescape(index.text[slice(*span)])
+    if url.startswith("#") and any(name in ("title", "role") or name.startswith("data-") for name in tag.values):
+        return None  # it is there for its tooltip or for a script, and is not meant to lead anywhere
+    return _link(index, body, url, tag.start, span, "html", embed=tag.name != "a")
 
 
 def _link(

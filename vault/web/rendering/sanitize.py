@@ -41,7 +41,7 @@ _FORCED = {
 }
 # Only those of the renderer, so that a page cannot dress up as a verdict.
 _CLASSES = HIGHLIGHT_CLASSES | set(
-    """anchor callout callout-body callout-title cite code diagram display doubted embed embed-from embed-note external
+    """anchor callout callout-body callout-title cite code diagram display embed embed-from embed-note external
     file footnote-back footnote-ref footnotes icon ink math scroller tag task unpublished wanted""".split()
 )
 _OWN_MEDIA = re.compile(rf"(?:\.\.?/)+{FILES}[\w.-]+|data:image/(?:gif|jpeg|png|webp);base64,[\w+/=]+", re.ASCII)
