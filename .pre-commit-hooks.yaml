@@ -22,6 +22,17 @@
   minimum_pre_commit_version: 3.2.0
   stages: [manual]
 
+- id: vault-check
+  name: vault check
+  description: Refuse a commit that makes a sentence in the Markdown false. It needs no vault.
+  entry: groundvault check --staged
+  language: python
+  always_run: true
+  pass_filenames: false
+  minimum_pre_commit_version: 3.2.0
+  verbose: true
+  stages: [pre-commit, pre-merge-commit]
+
 - id: vault-stale
   name: vault stale
   description: Refuse a commit that outgrows a wiki page and does not update it.

@@ -7,7 +7,7 @@ move leaves a claim its witness.
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from linkgraph.limits import MAX_PARSED_BYTES
@@ -35,7 +35,8 @@ class _Wording(NamedTuple):
     """A claim as it is known in any version of its page."""
 
     text: str
-    sentence: str  # its other words
+    sentence: str
+    other_words: str  # of its sentence
     reach: int  # how far from the claim they may stand
 
 
@@ -124,13 +125,15 @@ def _trace(
 
 def _wording(text: str, claim: Claim) -> _Wording:
     start, end = claim.around
-    sentence = _other_words(_on_one_line(text[start:end]))
-    return _Wording(_on_one_line(text[claim.start : claim.end]), sentence, end - start + _SLACK)
+    sentence = _on_one_line(text[start:end])
+    return _Wording(_on_one_line(text[claim.start : claim.end]), sentence, _other_words(sentence), end - start + _SLACK)
 
 
 def _holds(version: str, wording: _Wording) -> bool:
+    if any(_places(version, wording.sentence)):
+        return True
     for start, end in _places(version, wording.text):
-        if wording.sentence in _other_words(version[max(start - wording.reach, 0) : end + wording.reach]):
+        if wording.other_words in _other_words(version[max(start - wording.reach, 0) : end + wording.reach]):
             return True
     return False
 
@@ -152,5 +155,6 @@ def _on_one_line(text: str) -> str:
     return " ".join(word for word in text.split() if word != ">")
 
 
+@lru_cache(256)
 def _other_words(text: str) -> str:
     return re.sub(_NOT_WORDING, "", text, flags=re.ASCII)

@@ -1,5 +1,6 @@
 """Only what a change introduces: `vault check --staged` and `--since`."""
 
+import posixpath
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from vault.claims.blaming import StampedAt
 from vault.claims.checker import Checked, check
 from vault.claims.documents import Document, chosen_documents
 from vault.git.file_lists import INDEX, at_commit
+from vault.git.renames import evident_renames, renames_between
 from vault.workspace.workspace import Workspace
 
 
@@ -24,7 +26,7 @@ def check_change(workspace: Workspace, chosen: Sequence[Path], since: str | None
         if not faulted:
             break
         before = chosen_documents(earlier, chosen)
-        renames = _renames(before, documents)
+        renames = _renames(before, documents, earlier, workspace)
         compared = [item for item in before if renames.get(item.path, item.path) in faulted]
         old = [item.finding for item in check(earlier, compared, stamped_at=stamped_at).objections]
         # A doubt that has become an error is news.
@@ -51,10 +53,14 @@ def _earlier_versions(workspace: Workspace, since: str | None) -> list[Workspace
     return versions
 
 
-def _renames(before: list[Document], after: list[Document]) -> dict[str, str]:
-    """The documents that have another path now, known by their content or their name."""
-    from vault.git.renames import evident_renames
-
+def _renames(before: list[Document], after: list[Document], earlier: Workspace, now: Workspace) -> dict[str, str]:
+    """The documents that have another path now, known by their content, their name or their likeness."""
     old, new = ({document.path: document.blob for document in side} for side in (before, after))
     gone = {path: blob for path, blob in old.items() if path not in new}
-    return evident_renames(gone, {path: blob for path, blob in new.items() if path not in old}, by_name=True)
+    came = {path: blob for path, blob in new.items() if path not in old}
+    renames = evident_renames(gone, came, by_name=True)
+    if len(renames) < min(len(gone), len(came)) and earlier.version.commit:
+        alike = renames_between(now.location.require_repository(), earlier.version.commit, now.version)
+        from_root = {posixpath.normpath(now.location.prefix + path): path for path in (*gone, *came)}
+        renames |= {from_root[was]: from_root[to] for was, to in alike.items() if was in from_root and to in from_root}
+    return renames

@@ -45,8 +45,12 @@ def without_repeats(objections: Iterable[Objection]) -> list[Objection]:
     kept: list[Objection] = []
     seen: set[tuple[str, int, int | str]] = set()
     for objection in sorted(objections, key=weight):
-        _, severity, path, line, column, _, _, subject = objection.finding
-        if (path, line, column) not in seen and (severity == "error" or (path, line, subject) not in seen):
+        rule, severity, path, line, column, _, _, subject = objection.finding
+        definition = f"{objection.file}#{objection.definition}"
+        is_said = (severity != "error" and (path, line, subject) in seen) or (
+            rule == "changed-limit" and (path, line, definition) in seen
+        )
+        if (path, line, column) not in seen and not is_said:
             kept.append(objection)
-            seen |= {(path, line, column), (path, line, subject)}
+            seen |= {(path, line, column), (path, line, subject), (path, line, definition)}
     return sorted(kept, key=lambda item: (item.finding.path, item.finding.line, item.finding.column))

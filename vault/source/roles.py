@@ -8,10 +8,10 @@ from vault.source.syntax.dialects import dialect_of, suffix_of
 
 Role = Literal[
     "program",  # the project's own code
-    "settings",  # its YAML, TOML and JSON
+    "settings",  # its YAML, TOML and JSON, and the settings of its tools
     "test",
     "example",  # also demos and benchmarks
-    "dependency",  # other people's code
+    "dependency",  # other people's code, and what a build made
     "data",  # text that nothing runs: logs, tables, snapshots, lock files
     "documentation",
     "binary",
@@ -23,16 +23,19 @@ _BY_SUFFIX: dict[Role, str] = {
     "documentation": "md markdown mdx mdc rst adoc org canvas base cursorrules 1 5",
     "data": "txt text csv tsv jsonl ndjson log out snap golden lock sum patch diff map svg excalidraw cast po pot har",
     "binary": "png jpg jpeg gif webp avif bmp ico icns tif tiff psd pdf mp3 mp4 mov webm wav ogg flac ttf otf woff "
-    "woff2 eot zip gz tgz bz2 xz zst 7z tar jar whl class so dylib dll exe o a wasm pyc bin db sqlite parquet npy onnx",
+    "woff2 eot zip gz tgz bz2 xz zst 7z tar jar whl class so dylib dll exe o a wasm pyc bin db sqlite parquet npy onnx "
+    "pickle pkl doctree",
 }
 _ROLE_OF_SUFFIX = {suffix: role for role, suffixes in _BY_SUFFIX.items() for suffix in suffixes.split()}
 _BY_PATH: dict[Role, str] = {
     "documentation": r"^(?:.*/)?(?:\.vault/|\.obsidian/|(?:CHANGE|NEWS|HISTORY|README|LICEN[SC]E)[A-Z]*$)",
-    "dependency": r"^(?:vendor|deps|extern|external)/|/vendor/.*/.*/|(?:^|/)(?:node_modules|third[_-]?party)/|\.min\.",
+    "dependency": r"^(?:vendor|deps|extern|external)/|/vendor/.*/.*/|(?:^|/)(?:node_modules|third[_-]?party)/|\.min\."
+    r"|^dist/|(?:^|/)(?:_build|_site|\.yarn)/",
     "test": r"(?i:(?:^|/)(?:[\w.]*[._-])?(?:_*tests?_*|testdata|specs?|e2e|_*fixtures?_*|_*snapshots?_*|_*mocks?_*)/)"
     r"|(?:^|[/._-])(?:tests?|spec|conftest)(?:-d)?\.\w+$|(?:^|/)test_[^/]*$|[a-z]Tests?(?:\.\w+$|/)",
-    "example": r"(?i)^(?:(?!src/)[^/]+/){0,2}(?:_?examples?|samples?|demos?|playgrounds?|bench(?:es|marks?)?|docs?|"
-    r"website|cookbook|tutorials?)/",
+    "example": r"(?i)^(?:(?!src/)[^/]+/){0,2}(?:_?examples?|samples?|demos?|playgrounds?|bench(?:es|marks?)?|"
+    r"(?:\w+[_-])?docs?|website|cookbook|tutorials?)/",
+    "settings": r"^(?!(?:.*/)?src/).*\.config\.[cm]?[jt]s$",
 }
 
 

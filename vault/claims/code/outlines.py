@@ -10,6 +10,11 @@ from vault.source.word_index import indexed_words
 _SAME_BODY = 90  # of 100, for the likeness of a definition and the one that it was renamed to
 _SHORTEST_BODY = 60  # bytes; shorter ones have to be the same
 _MAX_LOOKED_AT = 50
+_HEAD_BYTES = 400
+_SAMPLED_BYTES = 20_000
+_WIDEST_LINES = 300  # bytes, on average, in a file that a person wrote
+
+_GENERATED = rb"(?im)@generated|^\W*(?:code |this file (?:is|was) )?(?:auto(?:matically)?[- ]?)?generated (?:by|from)\b"
 
 
 def definitions_named(file: SourceFile, name: str) -> list[Definition]:
@@ -18,7 +23,7 @@ def definitions_named(file: SourceFile, name: str) -> list[Definition]:
 
 def declaration_of(file: SourceFile, name: str) -> Definition | None:
     """The definition with this name, or the function that has a parameter with it."""
-    if file.dialect.style == "keys":
+    if file.dialect.style == "keys" or is_machine_made(file):
         return None
     if found := file.named(name):
         return found[0]
@@ -30,13 +35,15 @@ def declaration_of(file: SourceFile, name: str) -> Definition | None:
     return None
 
 
+def is_machine_made(file: SourceFile) -> bool:
+    """Whether a file is binary, minified or generated. Such a file repeats names that are not the project's own."""
+    opening = file.read()[:_SAMPLED_BYTES]
+    is_minified = len(opening) > _WIDEST_LINES * (opening.count(b"\n") + 4)
+    return is_minified or b"\0" in opening[:_HEAD_BYTES] or re.search(_GENERATED, opening[:_HEAD_BYTES]) is not None
+
+
 def uses_word(file: SourceFile, word: str) -> bool:
     return word.encode() in file.read() and word.encode() in indexed_words(file.scan.code)
-
-
-def holds_word(file: SourceFile, word: str) -> bool:
-    """Comments count, which spares a scan."""
-    return re.search(rb"%b(?<![\w]%b)(?!\w)" % ((re.escape(word.encode()),) * 2), file.read()) is not None
 
 
 def line_count(file: SourceFile) -> int:

@@ -25,8 +25,8 @@ _OPEN_ENDED = (
 )
 # These bring no members but the well-known ones.
 _PLAIN_BASES = frozenset(
-    "ABC Clone Copy Debug Default Deserialize Display Drop Enum Eq From Generic Hash IntEnum Ord PartialEq PartialOrd "
-    "Protocol Send Serialize StrEnum Sync TryFrom object".split()
+    "ABC Any Clone Copy Debug Default Deserialize Display Drop Enum Eq From Generic Hash IntEnum Ord PartialEq "
+    "PartialOrd Protocol Send Serialize Sized StrEnum Sync TryFrom Unpin object".split()
 )
 
 

@@ -21,7 +21,7 @@ class Turn(NamedTuple):
 
     @property
     def since(self) -> str:
-        return f"since {self.commit[:7]}" if self.commit else "in uncommitted changes"
+        return f"since {self.commit[:7]}" if self.commit else "since an uncommitted change"
 
 
 class PastPaths:

@@ -14,8 +14,10 @@ A frame may hold up to 2 MiB.
 $ git add .. && git commit -qm 'Describe the wire'
 $ echo 'MAX_FRAME_BYTES = 8 * 1024 * 1024' > ../wire.py
 $ vault check
+wire.md:4:24: error[changed-limit] `MAX_FRAME_BYTES` was 2 MiB when this line was written, and is 8 * 1024 * 1024 since an uncommitted change (wire.py:1)
+  fix: give the amount that it is now
 ```
-"""
+"""  # noqa: E501
 
 from collections.abc import Iterator
 from typing import NamedTuple

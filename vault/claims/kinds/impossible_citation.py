@@ -12,6 +12,10 @@ files:
   - cart.py:40-60
 ---
 $ vault check
+cart.md:3:5: error[impossible-citation] cites cart.py#totals, but that file has no such definition
+  fix: did you mean cart.py#total?
+cart.md:4:5: error[impossible-citation] cites cart.py:40-60, but that file has 2 lines
+  fix: cite the lines that the page is about, or a definition by its name
 ```
 """
 

@@ -11,8 +11,10 @@ Run `shop --dry-run` to see what would be sold.
 $ git add .. && git commit -qm 'Describe the usage'
 $ echo 'parser.add_argument("--preview")' > ../shop.py
 $ vault check
+usage.md:1:11: error[missing-flag] shop.py took `--dry-run` when this line was written, and no code has it since an uncommitted change
+  fix: give the flag that does this now, or take it out
 ```
-"""
+"""  # noqa: E501
 
 import re
 from collections.abc import Iterator
@@ -20,6 +22,7 @@ from collections.abc import Iterator
 from vault.claims.code.outlines import uses_word
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
+from vault.claims.prose.samples import sample_file
 from vault.claims.prose.sentences import Sentence
 from vault.claims.prose.spelling import spellings
 from vault.claims.scene import Scene
@@ -28,6 +31,7 @@ from vault.source.source import FileAt
 from vault.source.syntax.source_file import SourceFile
 
 _MAX_SEARCHED = 40
+_STYLE_SHEETS = ("css", "scss", "less", "html", "vue")
 
 _FLAG = r"(?<![\w-])--[a-z][a-z\d]++(?:-[a-z\d]++)*+(?![A-Za-z_*-])"
 _OTHER_PROGRAM = (
@@ -37,16 +41,19 @@ _OTHER_PROGRAM = (
 )
 # How libraries for options, and `switch` statements over the arguments, name a flag.
 _DECLARES = (
-    r"""(?i:add_?(?:argument|option|flag)|option|flag|\barg\b|\blong\b|\.on\(|\bcase\b|\bwhen\b|==|"""
-    r"""\b(?:bool|string|int|duration)\w*\()[^\n]{0,60}?\s*+["'`](?:-\w,? |-\w['"],\s*+['"])?(?:--)?%b(?![\w-])"""
+    r"""(?i:(?:add_?argument|option|flag|\blong|\.on|\b(?:bool|string|u?int|float|duration))\w*+\(\s*+[^\n()]{0,60}?|"""
+    r"""\b(?:case|when)\b[^\n]{0,60}?|(?:==|\b(?:long|name) ?[=:]) ?)"""
+    r"""["'`](?:-\w,? |-\w['"],\s*+['"])?(?:--)?%b(?![\w-])"""
     r"""|["']--%b["'] *+(?:=>|\|)|[\s|]--%b(?:=\*)?[|)]"""
 )
 _DERIVED = r"\#\[(?:arg|clap|structopt)\([^\]]*?\blong\b(?! *=)[^\]]*\]\s*+(?:\#\[[^\]]*\]\s*+)*+(?:pub\S* )?%b:"
 
 
 def find(sentence: Sentence) -> Iterator[Said]:
-    is_style_sheet = sentence.paragraph.language in ("css", "scss", "less", "html", "vue")
-    for found in re.finditer(_FLAG, sentence.shown) if "--" in sentence.shown and not is_style_sheet else ():
+    # In a style sheet it is a variable, and a program passes it to some other program.
+    if "--" not in sentence.shown or sentence.paragraph.language in _STYLE_SHEETS or sample_file(sentence):
+        return
+    for found in re.finditer(_FLAG, sentence.shown):
         span = sentence.span_at(sentence.start + found.start())
         opening = span.start - sentence.start if span else 0
         command = sentence.shown[max(opening, found.start() - 400) : found.start()].replace("\\\n", " ")

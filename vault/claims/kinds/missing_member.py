@@ -9,6 +9,8 @@ $ printf 'class ShoppingCart:\\n    def total(self):\\n        return 0\\n' > ..
 $ cat cart.md
 `ShoppingCart.totals()` adds up the items.
 $ vault check
+cart.md:1:15: error[missing-member] `ShoppingCart` has no member `totals` (cart.py:1)
+  fix: did you mean `total`?
 ```
 """
 

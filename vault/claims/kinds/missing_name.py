@@ -14,14 +14,18 @@ $ cat cart.md
 $ git add .. && git commit -qm 'Describe the cart'
 $ sed -i.old s/apply_discount/reduce_price/ ../cart.py && rm ../cart.py.old
 $ vault check
+cart.md:1:2: error[missing-name] `apply_discount` was defined in cart.py when this line was written, and is `reduce_price` since an uncommitted change
+  fix: write `reduce_price`; `vault check --fix` does that
+cart.md:1:38: warning[missing-name] `apply_discounts` is not in the code, and was not when this line was written
+  fix: use the name that the code has, or say whose name this is
 ```
-"""
+"""  # noqa: E501
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vault.claims.code.lost_names import loss_of
+from vault.claims.code.lost_names import Loss, loss_of
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.sentences import CODE, Sentence
@@ -41,8 +45,13 @@ from vault.source.syntax.source_file import SourceFile
 _SHORTEST_PLAIN = 4  # letters of a name that is one word
 
 # "React's `x`", "the Node `x`", "`x` from lodash".
-_OWNED_BEFORE = rf"(?:\w['’]s(?: [a-z]+)?|[a-z,(:] ?\b[A-Z][\w.+#]*[\w+#])[ *]+(?:{CODE}+(?:,| or| and|/) ?)*{CODE}?\Z"
+_OWNED_BEFORE = (
+    rf"(?:(?<![Tt]he )\b\w++['’]s(?: [a-z]+)?|[a-z,(:] ?\b[A-Z][\w.+#]*[\w+#])[ *]+"
+    rf"(?:{CODE}+(?:,| or| and|/) ?)*{CODE}?\Z"
+)
 _OWNED_AFTER = rf"{CODE}*(?: [a-z]+)? (?:from|of|in) (?:the )?(?:[A-Z]\w+|\w+ (?:library|package|crate|module))"
+
+_OFTEN_MADE_UP = r"(?i:_*(?:my|your|some|foo|bar|old|new|example)(?![a-z]))|__\w+__$|\w+(?:Error|Exception|Here)$"
 
 
 class Mention(NamedTuple):
@@ -90,7 +99,7 @@ def fits(claim: Claim, scene: Scene) -> bool:
 def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     name = claim.subject
     loss = loss_of(name, scene.code, witness) if witness else None
-    if loss and (is_compound(name) or loss.definition.short_name == name):
+    if loss and (is_compound(name) or _is_meant_by_one_word(loss, scene)):
         return loss.fault(name, claim.start)
     if not scene.doubts or not _is_doubtful(claim, scene) or (witness and witness.files_with(name)):
         return None
@@ -102,14 +111,18 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     return Fault("warning", f"`{name}` is not in the code{never}", hint)
 
 
+def _is_meant_by_one_word(loss: Loss, scene: Scene) -> bool:
+    """In a user's manual, such a word is more often a value or a label than the variable that was spelled like it."""
+    is_prominent = loss.definition.kind in ("type", "function")
+    return loss.definition.short_name == loss.name and (is_prominent or scene.is_about_the_code)
+
+
 def _is_doubtful(claim: Claim, scene: Scene) -> bool:
     mention: Mention = claim.detail
     name, code = claim.subject, scene.code
     if claim.hedged or not mention.can_be_doubted or name in scene.reading.sample_words or scene.has_many_unknown_names:
         return False
-    if re.match(
-        r"(?i:_*(?:my|your|some|foo|bar|old|new|example)(?![a-z]))|__\w+__$|\w+(?:Error|Exception)$", name
-    ) and not code.nearest(name):
+    if len(name) < _SHORTEST_PLAIN or (re.match(_OFTEN_MADE_UP, name) and not code.nearest(name)):
         return False
     if any(code.uses(spelling) for spelling in spellings(name)[1:]) or code.mentions(name) or code.has_file_named(name):
         return False

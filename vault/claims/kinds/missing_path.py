@@ -14,8 +14,10 @@ Commands are parsed in `src/cmd.py`.
 $ git add .. && git commit -qm 'Describe the commands'
 $ git mv ../src/cmd.py ../src/commands.py
 $ vault check
+commands.md:1:25: error[missing-path] `src/cmd.py` existed when this line was written, and is src/commands.py since an uncommitted change
+  fix: write `src/commands.py`; `vault check --fix` does that
 ```
-"""
+"""  # noqa: E501
 
 import posixpath
 import re

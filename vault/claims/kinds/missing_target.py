@@ -10,8 +10,10 @@ Run `make unit-tests` before you commit.
 $ git add .. && git commit -qm 'Describe the tests'
 $ printf 'test:\\n\\tpytest\\n' > ../Makefile
 $ vault check
+testing.md:1:6: error[missing-target] Makefile had `unit-tests` when this line was written, and has not since an uncommitted change
+  fix: give the command that does this now
 ```
-"""
+"""  # noqa: E501
 
 import posixpath
 import re

@@ -11,13 +11,15 @@ Set `SHOP_PORT` to choose the port.
 $ git add .. && git commit -qm 'Describe the server'
 $ echo 'port = 8080' > ../serve.py
 $ vault check
+serving.md:1:6: error[missing-variable] serve.py read `SHOP_PORT` when this line was written, and no code has it since an uncommitted change
+  fix: say how that is set now, or take it out
 ```
-"""
+"""  # noqa: E501
 
 import re
 from collections.abc import Iterator
 
-from vault.claims.code.outlines import uses_word
+from vault.claims.code.outlines import is_machine_made, uses_word
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.sentences import Sentence
@@ -51,7 +53,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
 
 
 def _reads(file: SourceFile, name: str) -> bool:
-    return re.search(_READS.encode() % ((name.encode(),) * 3), file.scan.code) is not None
+    return not is_machine_made(file) and re.search(_READS.encode() % ((name.encode(),) * 3), file.scan.code) is not None
 
 
 def _may_be_composed(name: str, scene: Scene) -> bool:

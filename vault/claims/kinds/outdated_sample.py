@@ -10,8 +10,10 @@ $ printf '~~~python\\nprice = apply_discount(100)\\n~~~\\n' > cart.md
 $ git add .. && git commit -qm 'Show a discount'
 $ echo 'RATE = 0.9' > ../cart.py
 $ vault check
+cart.md:2:9: error[outdated-sample] `apply_discount` was defined in cart.py when this line was written, and is gone since an uncommitted change
+  fix: say what the code does now
 ```
-"""
+"""  # noqa: E501
 
 import re
 from collections.abc import Iterator

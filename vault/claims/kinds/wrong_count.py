@@ -10,6 +10,8 @@ $ cat colours.md
 $ git add .. && git commit -qm 'Describe the colours'
 $ echo '    GREEN = 3' >> ../colour.py
 $ vault check
+colours.md:1:14: error[wrong-count] `Colour` had 2 variants when this line was written, and has 3
+  fix: count again, or leave the number out
 ```
 """
 

@@ -14,8 +14,10 @@ The sum is taken by `total` (`cart.py:1-2`).
 $ git add .. && git commit -qm 'Describe the cart'
 $ (seq 20 | sed 's/^/# /'; cat ../cart.py) > ../new.py && mv ../new.py ../cart.py
 $ vault check
+cart.md:1:31: error[wrong-line] what stood at `cart.py:1-2` when this line was written has moved since an uncommitted change, and is at cart.py:21-22
+  fix: write `cart.py:21-22`; `vault check --fix` does that
 ```
-"""
+"""  # noqa: E501
 
 import posixpath
 import re
@@ -70,7 +72,8 @@ def find(sentence: Sentence) -> Iterator[Said]:
         ):
             continue  # it may be a program's output
         ranges = ranges_in(mention.lines)
-        names = _names_beside(mention, sentence) if len(ranges) == 1 else ()
+        # Line 1 is a way to point at the whole file.
+        names = _names_beside(mention, sentence) if len(ranges) == 1 and mention.lines != ":1" else ()
         for number, (lines, start, end) in enumerate(ranges):
             written = mention.lines[start:end]
             first = mention.end + start if number else mention.start
@@ -153,13 +156,14 @@ def _overlap(one: LineRange, other: LineRange, slack: int) -> bool:
 
 
 def _with_comments(file: SourceFile, first: int, last: int) -> LineRange:
-    """Some lines, with the comment right above them."""
+    """Some lines, with the comment that documents them. A file's opening comment does not, nor does one in Python."""
     code, data, starts = file.scan.code, file.read(), file.scan.line_starts
-    while 1 < first < len(starts):
-        above = slice(starts[first - 2], starts[first - 1])
+    top = first
+    while 1 < top < len(starts) and not file.path.endswith(".py"):
+        above = slice(starts[top - 2], starts[top - 1])
         if code[above].strip() or not data[above].strip():
-            break
-        first -= 1
+            return top, last
+        top -= 1
     return first, last
 
 

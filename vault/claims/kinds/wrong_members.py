@@ -13,8 +13,10 @@ A position is a `Point { x, y, depth }`.
 $ git add .. && git commit -qm 'Describe the points'
 $ printf 'struct Point {\\n    x: i32,\\n    y: i32,\\n}\\n' > ../point.rs
 $ vault check
+points.md:1:18: error[wrong-members] `Point` had `depth` when this was written, and has not since an uncommitted change (point.rs:1)
+  fix: list the members that it has
 ```
-"""
+"""  # noqa: E501
 
 import re
 from collections.abc import Iterator

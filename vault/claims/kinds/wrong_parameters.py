@@ -13,8 +13,10 @@ $ cat mail.md
 $ git add .. && git commit -qm 'Describe the mail'
 $ printf 'def send_mail(to, subject):\\n    pass\\n' > ../mail.py
 $ vault check
+mail.md:1:2: error[wrong-parameters] `send_mail` took (to, subject, retries) when this line was written, and takes (to, subject) since an uncommitted change (mail.py:1)
+  fix: show the parameters that it has now
 ```
-"""
+"""  # noqa: E501
 
 import re
 from collections.abc import Iterator
@@ -220,12 +222,9 @@ def _never_had(claim: Claim, scene: Scene, real: list[tuple[FileAt, Signature]])
     strangers = [name for name in _strangers(shown, signature) if not any(name in item.words for _, item in real)]
     is_closed = not any(item.is_open for _, item in real)
     keywords = [name for name in strangers if name in shown.keywords]
-    if (
-        keywords
-        and is_closed
-        and file.path.endswith(".py")
-        and is_compound(signature.definition.name.replace(".", "_"))
-    ):
+    # A bare call may be of another function than the method that has its name.
+    is_meant = shown.name == signature.definition.name and is_compound(shown.name.replace(".", "_"))
+    if keywords and is_closed and is_meant and file.path.endswith(".py"):
         return Fault("error", f"`{shown.name}` has no parameter `{keywords[0]}`: {takes}", hint, *place)
     shares_most = 2 * len(_strangers(shown, signature)) <= len(shown.parameters) or bool(shown.sample)
     if strangers and is_closed and shares_most and len(shown.parameters) > len(signature.parameters):

@@ -3,9 +3,12 @@
 Values are read from prose ("defaults to 30 seconds"), from a table's Default column, from `name = 5`, and from any
 number that shares a sentence with the name. Units are allowed for, so "30 seconds" agrees with `30_000`.
 
-It is an error if the code had the stated value when the line was written, and has another now. It is an error too if
-the text calls the value a default, or gives it to a constant, and the code has one value for that name, which is
-another. Where the code has several, and none is the stated one, it is a warning.
+It is an error if the code had the stated value when the line was written, and has another now. A default or a constant
+that never had the stated value is a warning. That is an error too if there is no doubt which one is meant: the code has
+one value for the name, and it is a constant's, or in a file that the page cites.
+
+A YAML, TOML or JSON file can disprove a value only if the page cites or names it, or if its name says that it holds the
+defaults or the settings. Any other may be just one use of the program.
 
 ```console
 $ echo 'max_failures = 3' > ../settings.py
@@ -14,13 +17,16 @@ $ cat agent.md
 $ git add .. && git commit -qm 'Describe the agent'
 $ echo 'max_failures = 5' > ../settings.py
 $ vault check
+agent.md:1:2: error[wrong-value] `max_failures` was 3 when this line was written, and is 5 since an uncommitted change (settings.py:1)
+  fix: give the value that it has now
 ```
-"""
+"""  # noqa: E501
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from vault.claims.code.outlines import is_machine_made
 from vault.claims.code.present import OWN
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
@@ -29,19 +35,16 @@ from vault.claims.prose.sentences import Sentence
 from vault.claims.prose.spelling import folded, is_compound, is_constant, parts_of, spellings
 from vault.claims.prose.stated_values import Form, stated_values
 from vault.claims.scene import Scene
+from vault.source.roles import role_of
 from vault.source.source import FileAt
-from vault.source.syntax.facts.bindings import Binding, bindings
+from vault.source.syntax.facts.bindings import Binding, bindings, may_bind
 from vault.source.syntax.facts.stated import agrees
 from vault.source.syntax.source_file import SourceFile
 
 _MAX_FILES = 60  # that hold a name; past it the name is too common to be followed
 _LONGEST_SHOWN = 60
 
-# A literal, a constant or a default somewhere after the name. Most files only use a name, and need no parse.
-_MAY_BIND = (
-    rb"""%b\b[^\n]{0,200}?(?:[=:(,|?][ &\[]*+(?:-?\d|["'A-Z]|true|false|\n)|\{\s*+(?:return )?[\d"tf]|\n?.*default)|"""
-    rb"""default.*\s*+.*%b|define %b"""
-)
+_HOLDS_DEFAULTS = r"(?i)default[^/]*(?:/[^/]*)?$|(?:^|/)(?:config|settings|values|application)\.\w+$"
 
 
 class Statement(NamedTuple):
@@ -81,14 +84,20 @@ def find(sentence: Sentence) -> Iterator[Said]:
     values = [literal.text for literal in literals_in(sentence)] if found and not sentence.is_sample else []
     for chain, value, form, start in found:
         *owners, name = parts_of(chain)
+        owners = owners or _table_of(sentence)
         if form == "near" and not (is_compound(name) or is_constant(name)):
             continue
         others = tuple(dict.fromkeys(other for other in values if other != value.text)) if form == "near" else ()
         statement = Statement(name, owners[-1] if owners else "", value.text, form, others)
         words = (name,) if is_constant(name) or form == "near" else tuple(spellings(name)[:5])
-        yield Said(
-            f"{chain} = {value.text}", min(start, value.start), max(value.end, start + len(chain)), words, statement
-        )
+        end = value.end if start <= value.start else start + len(chain)
+        yield Said(f"{chain} = {value.text}", min(start, value.start), end, words, statement)
+
+
+def _table_of(sentence: Sentence) -> list[str]:
+    """The `[search]` with which a row or an item about that table of settings opens."""
+    opening = re.match(r"[|*\s]*`\[+([\w.-]+)\]+`", sentence.paragraph.text)
+    return opening[1].split(".") if opening else []
 
 
 def fits(claim: Claim, scene: Scene) -> bool:
@@ -96,11 +105,16 @@ def fits(claim: Claim, scene: Scene) -> bool:
     places = [place for place in _places(claim, scene) if place.binding.role != "use"]
     if statement.form == "near" and any(place.has(value) for place in places for value in statement.others):
         return True
-    return not any(_differs(place, statement) for place in places)
+    return not any(_differs(place, statement, scene) for place in places)
 
 
-def _differs(place: _Place, statement: Statement) -> bool:
-    return place.has(statement.value) is False
+def _differs(place: _Place, statement: Statement, scene: Scene) -> bool:
+    if statement.form == "setting" and (place.binding.role == "default" or place.file.path.endswith("sh")):
+        return False
+    path = place.file.path
+    is_named = path in scene.cited or path in scene.reading.paths
+    can_disprove = role_of(path) == "program" or is_named or re.search(_HOLDS_DEFAULTS, path) is not None
+    return can_disprove and place.has(statement.value) is False
 
 
 def _places(claim: Claim, scene: Scene) -> list[_Place]:
@@ -121,22 +135,23 @@ def _places(claim: Claim, scene: Scene) -> list[_Place]:
 
 
 def _bindings(file: SourceFile, name: str) -> list[Binding]:
-    may_bind = re.search(_MAY_BIND % ((re.escape(name.encode()),) * 3), file.read())
-    return bindings(file, name) if may_bind else []
+    """Less those such as `PORT = "PORT"`, which only spell the name out."""
+    found = bindings(file, name) if may_bind(file, name) and not is_machine_made(file) else []
+    return [item for item in found if folded(item.value.text.strip("\"'")) != folded(name)]
 
 
 def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     statement: Statement = claim.detail
     places = _places(claim, scene)
     defining = [place for place in places if place.binding.role != "use"]
-    differing = [place for place in defining if _differs(place, statement)]
+    differing = [place for place in defining if _differs(place, statement, scene)]
     agreeing = [place for place in defining if place.has(statement.value)]
     for place in differing if witness else ():
         assert witness
         old = witness.version_of(place.file)
         if old and _has_it(old, place, statement, scene) and not _has_it(place.file, place, statement, scene):
             return _changed(claim, scene, witness, old, place, agreeing)
-    if claim.hedged or statement.form == "near" or any(place.has(statement.value) for place in places):
+    if claim.hedged or statement.form in ("near", "setting") or any(place.has(statement.value) for place in places):
         return None
     return _never_had(claim, scene, differing, defining)
 
@@ -153,8 +168,10 @@ def _changed(
     claim: Claim, scene: Scene, witness: Witness, old: FileAt, place: _Place, agreeing: list[_Place]
 ) -> Fault | None:
     statement: Statement = claim.detail
-    is_meant = place.file.path in scene.cited and not any(item.file.path in scene.cited for item in agreeing)
-    is_proved = not agreeing or is_meant
+    rivals = [item for item in agreeing if item.file.path in scene.cited]
+    if role_of(place.file.path) == "settings":  # which override what the program falls back on
+        rivals = [item for item in rivals if role_of(item.file.path) == "settings"]
+    is_proved = not agreeing or (place.file.path in scene.cited and not rivals)
     if not is_proved and not (scene.doubts and is_compound(statement.name) and statement.form != "near"):
         return None
     turn = witness.turn(old, lambda version: _has_it(version, place, statement, scene))
@@ -186,7 +203,8 @@ def _never_had(claim: Claim, scene: Scene, differing: list[_Place], defining: li
     ):
         return None
     place = differing[0]
-    is_proved = is_distinct and len({item.binding.value.worth for item in differing}) == 1
+    has_one_value = len({item.binding.value.worth for item in differing}) == 1
+    is_proved = is_distinct and has_one_value and (is_constant(name) or place.file.path in scene.cited)
     # A zero often means that the real default is worked out later.
     is_proved = is_proved and place.shown not in ("0", "-1", '""', "''", "[]")
     line = place.binding.value.line

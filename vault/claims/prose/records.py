@@ -18,19 +18,21 @@ _NAMED_AS_RECORD = (
 _DATED = r"(?<!\d)(?:19|20)\d\d[-_./]?[01]\d[-_./]?[0-3]\d(?!\d)|(?:^|/)v?\d+\.\d+[\d.x]*(?:/|$)"
 _TITLED_AS_RECORD = (
     r"\b(?:change ?log|release notes|(?:migration|upgrade) guide|(?:migrating|upgrading) (?:from|to)|post-?mortem|"
-    r"(?:implementation|refactor\w*|migration|action|project|cleanup) plan|decision record)\b"
+    r"(?:implementation|refactor\w*|migration|action|project|cleanup) plan|decision record|"
+    r"(?:bug|decision|discovery|progress|session|work) log)\b"
     r"|\A\W*(?:adr|rfc)\b|\A\W*(?:plan|proposal|design)\s*:|更新日志|変更履歴|변경 이력"
 )
 _HEADER_LINE = (
-    r"^[\s>*_|-]*+(?:date|status|authors?|created|deciders|日期|状态|作者|日付|ステータス|날짜|상태|작성자)[*_ ]*+[:：|"
-    r"]"
+    r"^[\s>*_|-]*+(?:date|status|authors?|created|deciders|日期|状态|作者|日付|ステータス|날짜|상태|작성자)[*_ ]*+"
+    r"[:：|]"
     r"|^\#{2,3} status\s*$"
 )
 _OPENING_LINES = 12
 _PINNED = (
     r"\b(?:lines?|references?|locations?|citations?)\b[^.\n]{0,80}\b(?:refer|as of|at|from|against|relative to|"
     r"pinned)\b"
-    r"[^.\n]{0,40}(?:\b(?:commit|revision|tag|version)\b[^.\n]{0,6}[\da-f]{7}|\b(?=[a-f]*\d)[\da-f]{7,40}\b|\bv\d+\.\d)"
+    r"[^.\n]{0,40}(?:\b(?:commit|revision|tag|version)\b[^.\n]{0,6}[\da-f]{7}|\b(?=[a-f]*\d)[\da-f]{7,40}\b|\bv\d+\.\d"
+    r"|\b(?:that|this|the above|the same) (?:commit|revision)\b)"
 )
 
 

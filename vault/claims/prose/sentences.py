@@ -35,7 +35,7 @@ class Setting(NamedTuple):
     """What stands around a sentence."""
 
     sections: tuple[str, ...]  # the headings above it, the nearest last, less the title: a topic may well be "History"
-    introduction: str  # the sentence that leads to its sample, list or table
+    introduction: str  # the sentence that leads to its sample, list or table, after that of a list around that
 
 
 class Sentence:
@@ -100,7 +100,7 @@ class Sentence:
 def sentences(page: Page, text: str) -> Iterator[Sentence]:
     levels = {line: level for level, _, line in page.headings}
     headings: list[tuple[int, str]] = []
-    introduction = ""
+    introduction = outer_introduction = ""
     for paragraph in paragraphs(page, blanked(text, [comment for comment in page.comments if comment[2]])):
         if paragraph.commented or paragraph.kind in ("html", "math"):
             continue
@@ -108,12 +108,18 @@ def sentences(page: Page, text: str) -> Iterator[Sentence]:
             level = levels[paragraph.line]
             headings = [*(heading for heading in headings if heading[0] < level), (level, paragraph.text)]
         if paragraph.kind in ("text", "heading") and not paragraph.depth:
-            introduction = ""
+            introduction = outer_introduction = ""
         setting = Setting(tuple(heading for level, heading in headings if level > 1), introduction)
         for sentence in _split(paragraph, setting):
             yield sentence
-            if paragraph.kind == "text" or (paragraph.kind == "item" and sentence.text.endswith(":")):
+            if paragraph.kind == "text" or (
+                paragraph.kind == "item" and sentence.text.rstrip("*").endswith((":", "："))
+            ):
                 introduction = sentence.prose if sentence.prose.rstrip("* ").endswith((":", "：")) else ""
+                if paragraph.depth:
+                    introduction = outer_introduction + introduction
+                else:
+                    outer_introduction = introduction
 
 
 def _split(paragraph: Paragraph, setting: Setting) -> Iterator[Sentence]:

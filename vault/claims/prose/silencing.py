@@ -24,7 +24,10 @@ def silences(page: Page, text: str) -> Iterator[Silence]:
     index = LineIndex(text)
     for found in re.finditer(_COMMENT, text):
         line = last_line = index.line_at(found.start())
-        if not text[index.start_of(line) : found.start()].strip(" \t>"):
+        before = text[index.start_of(line) : found.start()]
+        if before.count("`") % 2:  # in code font, the comment is only being shown
+            continue
+        if not before.strip(" \t>"):
             below = (last for _, _, last, *_ in page.leaves if last > line)
             last_line = next(below, line)
         named = frozenset(KIND_NAMES).intersection(re.findall(r"[a-z-]*[a-z]", found["rest"].partition("-->")[0]))

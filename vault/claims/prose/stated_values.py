@@ -10,7 +10,8 @@ from vault.claims.prose.sentences import CODE, NameSpan, Sentence
 from vault.claims.prose.spelling import CHAIN, is_constant, parts_of
 
 # A "default" is called one. An "equation" sets a name beside a value. "Near" ones only share a sentence.
-Form = OneOf["default", "equation", "near"]
+# A "setting" is written as a shell would set a variable, so it need not be the default.
+Form = OneOf["default", "equation", "setting", "near"]
 
 _MAX_PAIRS = 24  # of names and values that only share a sentence
 
@@ -136,7 +137,8 @@ def _assignments(sentence: Sentence) -> Iterator[Stated]:
         if re.fullmatch(_DEFAULT_COLUMN, column) or re.search(rf"(?:{_DEFAULT_IS}) *{CODE}\Z", before):
             yield Stated(found["name"], value, "default", span.start)
         elif not re.search(_INSTRUCTS, before):
-            yield Stated(found["name"], value, "equation", span.start)
+            is_setting = is_constant(found["name"]) and span.text.startswith(found["name"] + "=")
+            yield Stated(found["name"], value, "setting" if is_setting else "equation", span.start)
 
 
 def _equations(sentence: Sentence, names: list[NameSpan], literals: list[Literal]) -> Iterator[Stated]:

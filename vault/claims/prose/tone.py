@@ -34,7 +34,8 @@ _DENIED_AFTER = (
 _PAST = (
     r"\b(?:previously|formerly|originally|historically|at the time|back then|(?<!is )(?<!are )(?<!be )used to "
     r"(?:be|have|live|exist|use|call|take|return)|(?:earlier|older|previous|prior|past|first) (?:versions?|releases?|"
-    r"implementations?|designs?|drafts?)|(?:before|until|prior to) (?:v|version )?\d++\.\d|"
+    r"builds|implementations?|designs?|drafts?)|the (?:original|old) (?:[\w-]++ )?(?:implementation|design)|"
+    r"(?:before|until|prior to) (?:v|version )?\d++\.\d|"
     rf"(?:was|were|ha(?:s|ve) been) (?:\w++ )?(?:renamed|removed|deleted|replaced)|we {_GONE})\b"
     r"|以前|此前|曾经|曾經|旧版|舊版|かつて|旧バージョン|이전에는|예전에|과거에"
 )

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from vault.source.syntax.definitions import Definition
 from vault.source.syntax.facts.signatures import parameters
 from vault.source.syntax.facts.values import EQUALS, Value, stated_default, value_at, value_expression
-from vault.source.syntax.scan import Scan, Span, pattern
+from vault.source.syntax.scan import Scan, Span, pattern, words_in
 from vault.source.syntax.source_file import SourceFile
 
 _MAX_PLACES = 1_000  # of one name in one file
@@ -20,6 +20,15 @@ _TAKES_DEFAULT = (
     r"(?i:get(?:env|_env|OrDefault|OrElse|Property)?|fetch|pop|env|set_?default)|"
     r"(?:Bool|Int(?:64)?|Uint(?:64)?|Float64|String|Duration)(?:Var)?P?"
 )
+
+_REACH = 160  # bytes around a name in which `may_bind` looks
+_LITERAL = r"""(?:\b\d|["'`]|\[\s*+\]|\b(?:[Tt]rue|[Ff]alse|[A-Z][A-Z\d_]{2,}+|(?:k|max|min)[A-Z]\w*+)\b|[Dd]efault)"""
+_GIVES = (
+    rf"""["'`]?[\])]?(?:\s*+{_FALLBACK}|{_SIGN}|(?<=["'`]),|\(\)[^\n;.,)]*?(?:\{{|=|:)|(?<=[A-Z\d])\()"""
+    rf"\s*+(?:[^\n]*?(?:[(\[{{]\s*+[^\n]*?)?{_LITERAL}|\w++(?:\.|::)[A-Z])"
+    rf"|(?:, \w++)*+(?: [\w.\[\]*]++)? *+{EQUALS}|[^\n]*?(?i:default)|:\s*\n|[^\n]*?\}} *= "
+)
+_ANNOUNCES = r"(?:define |@|(?:\(|, ?)default\w*+ ?=[^\n]*+\s*+(?:\#\[[^\n]*+\s*+|///[^\n]*+\s*+)*+(?:\S++ )?|\$\{)\Z"
 
 
 class Binding(NamedTuple):
@@ -37,6 +46,23 @@ class Binding(NamedTuple):
 class _Given(NamedTuple):
     expression: Span
     is_default: bool  # by its very form
+
+
+def may_bind(file: SourceFile, name: str) -> bool:
+    """False if `bindings` would find no value but a null or a "use". Most files only use a name, and need no parse."""
+    data, sought = file.read(), name.encode()
+    if file.dialect.style in ("keys", "targets"):
+        return sought in data
+    place = data.find(sought)
+    while place >= 0:
+        end = place + len(sought)
+        before = data[max(place - _REACH, 0) : place]
+        if not words_in(before[-1:] + data[end : end + 1]) and (
+            pattern(_GIVES).match(data, end, end + 3 * _REACH) or pattern(_ANNOUNCES).search(before)
+        ):
+            return True
+        place = data.find(sought, end)
+    return False
 
 
 def bindings(file: SourceFile, name: str) -> list[Binding]:

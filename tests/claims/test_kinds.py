@@ -1,0 +1,79 @@
+"""What each kind of claim finds, and what it leaves alone."""
+
+import pytest
+
+from tests.rule_examples import check_examples
+from vault.claims.catalog import all_kinds
+
+CART = "class ShoppingCart:\n    def add_item(self, item):\n        self.items.append(item)\n"
+FILLER = "".join(f"filler_{number} = {number}\n" for number in range(20))
+CITES = "---\nfiles: [{}]\n---\n"
+
+
+@pytest.mark.parametrize("kind", all_kinds(), ids=lambda kind: kind.name)
+def test_example_is_what_the_kind_reports(kind, tmp_path):
+    check_examples(kind.name, kind.doc, tmp_path)
+
+
+# For each case: the page, the code as it was, the change, and the one finding.
+FOUND = {
+    "a link to a file that is gone": ("See [it](src/a.py).", {"src/a.py": "a = 1\n"}, {"src/a.py": None}, "error[missing-path] `src/a.py` existed"),
+    "the end of a path": ("See `cli/run.go`.", {"src/cli/run.go": "package cli\n"}, {"src/cli/run.go": None}, "error[missing-path]"),
+    "a path that never was": ("See `src/cli/start.py`.", {"src/cli/run.py": "a = 1\n"}, None, "warning[missing-path]"),
+    "a line far from its definition": ("`ShoppingCart` (`cart.py:2`) holds them.", {"cart.py": FILLER + CART}, None, "error[wrong-line] `ShoppingCart` is at cart.py:21"),
+    "a line past the end": ("See `cart.py:90`.", {"cart.py": CART}, None, "error[wrong-line] `cart.py:90` is past the end"),
+    "lines that slipped a little": ("See `cart.py:1-3`.", {"cart.py": CART}, {"cart.py": "import os\n" + CART}, "note[wrong-line]"),
+    "a name that only a comment still has": ("Call `parseAll`.", {"a.ts": "export function parseAll() {}\n"}, {"a.ts": "// parseAll is gone\n"}, "error[missing-name]"),
+    "a name in plain text": ("The job calls load_items first.", {"a.rb": "def load_items\nend\n"}, {"a.rb": "x = 1\n"}, "error[missing-name]"),
+    "a member that moved to another type": ("Call `ShoppingCart.add_item`.", {"cart.py": CART}, {"cart.py": "class ShoppingCart:\n    pass\n\n\n" + CART.replace("ShoppingCart", "Basket")}, "error[missing-member]"),
+    "a member that a Rust trait does not bring": ("See `RealClient::poll`.", {"a.rs": "trait Client: Any + Send {\n    fn send(&self);\n}\nstruct RealClient {\n    id: u8,\n}\nimpl Client for RealClient {\n    fn send(&self) {}\n}\n"}, None, "error[missing-member]"),
+    "a Go flag": ("Pass `--dry-run`.", {"a.go": 'var dry = flag.Bool("dry-run", false, "")\n'}, {"a.go": "var a = 1\n"}, "error[missing-flag]"),
+    "a flag that clap derives": ("Pass `--dry-run`.", {"a.rs": "struct A {\n    #[arg(long)]\n    dry_run: bool,\n}\n"}, {"a.rs": "struct A {}\n"}, "error[missing-flag]"),
+    "a package script": ("Run `npm run check-all`.", {"package.json": '{"scripts": {"check-all": "tsc"}}'}, {"package.json": '{"scripts": {}}'}, "error[missing-target]"),
+    "a default in a table": ("| name | default |\n|---|---|\n| `retry_limit` | 3 |", {"a.py": "def run(retry_limit=3):\n    pass\n"}, {"a.py": "def run(retry_limit=4):\n    pass\n"}, "error[wrong-value] `retry_limit` was 3"),
+    "a default under its heading": ("## retry_limit\n\nDefault: `3`. It bounds the tries.", {"a.py": "retry_limit = 3\n"}, {"a.py": "retry_limit = 4\n"}, "error[wrong-value] `retry_limit` was 3"),
+    "a value in another unit": ("`TIMEOUT_MS` is 30 seconds.", {"a.ts": "const TIMEOUT_MS = 30_000\n"}, {"a.ts": "const TIMEOUT_MS = 5_000\n"}, "error[wrong-value]"),
+    "a value that two kinds see": (CITES.format("a.py") + "Here `MAX_RETRIES` is 3.", {"a.py": "MAX_RETRIES = 3\n"}, {"a.py": "MAX_RETRIES = 9\n"}, "error[wrong-value]"),
+    "a setting in its own table": (CITES.format("app.toml") + "- `[search]` has `delay_ms = 120`.", {"app.toml": "[search]\ndelay_ms = 120\n[hints]\ndelay_ms = 120\n"}, {"app.toml": "[search]\ndelay_ms = 0\n[hints]\ndelay_ms = 120\n"}, "error[wrong-value]"),
+    "a constant that never had the value": ("`MAX_ITEMS` is 10.", {"a.py": "MAX_ITEMS = 20\n"}, None, "error[wrong-value] `MAX_ITEMS` is 20, and not 10"),
+    "a default that never had the value": ("`max_items` defaults to 10.", {"a.py": "max_items = 20\n"}, None, "warning[wrong-value]"),
+    "a keyword that a function never took": ("Call `send_mail(to, urgent=True)`.", {"a.py": "def send_mail(to):\n    pass\n"}, None, "error[wrong-parameters]"),
+    "a parameter that came later": ("`send_mail(to)` sends it.", {"a.py": "def send_mail(to):\n    pass\n"}, {"a.py": "def send_mail(to, body):\n    pass\n"}, "warning[wrong-parameters]"),
+    "a member that came later": ("It is a `Point { x, y }`.", {"a.rs": "struct Point {\n    x: u8,\n    y: u8,\n}\n"}, {"a.rs": "struct Point {\n    x: u8,\n    y: u8,\n    z: u8,\n}\n"}, "warning[wrong-members]"),
+    "a count of tests": ("`tests/test_a.py` has 2 tests.", {"tests/test_a.py": "def test_a(): ...\ndef test_b(): ...\n"}, {"tests/test_a.py": "def test_a(): ...\n"}, "error[wrong-count]"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "code", "change", "expected"), FOUND.values(), ids=FOUND)
+def test_false_statement_is_found(after, text, code, change, expected):
+    [finding] = after(text + "\n", code, change)
+    assert f"{finding.severity}[{finding.rule}] {finding.message}".startswith(expected)
+
+
+QUIET = {
+    "a path that git ignores": ("It writes `src/out/made.py`.", {"src/out/made.py": "a = 1\n"}, {"src/out/made.py": None, ".gitignore": "out/\n"}),
+    "a path that the program makes": ("It writes `conf/local.toml`.", {"conf/local.toml": "a = 1\n"}, {"conf/local.toml": None, "a.py": "open('conf/local.toml', 'w')\n"}),
+    "a placeholder": ("Edit `src/cli/your_command.py`.", {"src/cli/run.py": "a = 1\n"}, None),
+    "line 1, for the whole file": ("`ShoppingCart` (`cart.py:1`) holds them.", {"cart.py": FILLER + CART}, None),
+    "lines of a named commit": ("Audited at `371df32b`. All line numbers refer to that commit.\n\nSee `cart.py:2`.", {"cart.py": CART}, {"cart.py": FILLER + CART}),
+    "a line in a definition's comment": ("`addItem` (`a.ts:4`) adds.", {"a.ts": "let a\n\n/**\n" + " * More.\n" * 12 + " */\nfunction addItem() {}\n"}, None),
+    "a name that the code only used": ("It calls `renderToString`.", {"a.ts": "import { renderToString } from 'x'\nrenderToString()\n"}, {"a.ts": "let a\n"}),
+    "a name that only a test defined": ("Try `make_cart`.", {"tests/test_a.py": "def make_cart(): ...\n"}, {"tests/test_a.py": None}),
+    "a name in a generated file": ("Use `isDefined`.", {"a.d.ts": "// Generated by a plugin\ndeclare const isDefined: any\n"}, {"a.d.ts": None}),
+    "a name that moved to another file": ("See `ShoppingCart`.", {"cart.py": CART}, {"cart.py": "a = 1\n", "shop.py": CART}),
+    "a label that a constant was spelled like": ("Choose `MEDIUM`.", {"a.ts": "const MEDIUM = 2\n"}, {"a.ts": "let a\n"}),
+    "a member of another library's base": ("Call `ShoppingCart.save_all`.", {"cart.py": CART.replace("Cart:", "Cart(Model):")}, None),
+    "another program's flag": ("Run `git push --dry-run`.", {"a.py": 'p.add_argument("--dry-run")\n'}, {"a.py": "a = 1\n"}),
+    "a flag that the code only passed on": ("Run `hyperfine --export-json`.", {"a.ts": "const options = [\n  '--export-json',\n]\n"}, {"a.ts": "let a\n"}),
+    "a target that never was": ("Run `make deploy`.", {"Makefile": "test:\n\ttrue\n"}, None),
+    "a variable that is set to something else": ("Try `SHOP_TOP=10`.", {"a.py": "import os\ntop = os.getenv('SHOP_TOP', 3)\n"}, None),
+    "a value in one use of the program": ("`no_color` defaults to `false`.", {"issues/258/compose.yaml": "no_color: true\n"}, None),
+    "a constant that spells its own name": ("## SHOP_PROFILE\n\nDefaults to `minimal`.", {"a.rs": 'const SHOP_PROFILE: &str = "SHOP_PROFILE";\n'}, None),
+    "a function with a method's name": ("Call `start_recording(title=1)`.", {"a.py": "class Dog:\n    def start_recording(self, path):\n        pass\n"}, None),
+    "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "code", "change"), QUIET.values(), ids=QUIET)
+def test_statement_that_only_looks_false_raises_nothing(after, text, code, change):
+    assert after(text + "\n", code, change) == []
