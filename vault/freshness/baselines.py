@@ -164,6 +164,13 @@ class Baselines:
         if source.content_id(path) == stamped:
             return Baseline(source.now(path), stamp.commit, stamp.inferred)
         hint = source.commit_id(stamp.commit or "")
+        try:
+            return self._held_earlier(page, path, stamped, stamp, hint)
+        except MissingObject:  # as when a shallow submodule lacks the stamped commit
+            return Baseline(None, hint, stamp.inferred, differs=True, names=stamp.names)
+
+    def _held_earlier(self, page: str, path: str, stamped: str, stamp: Stamp, hint: str | None) -> Baseline:
+        source = self._source
         for commit in filter(None, [hint, *self._landings(page)]):
             if source.content_id(path, commit) == stamped:
                 return Baseline(source.then(commit, path), commit, stamp.inferred, names=stamp.names)

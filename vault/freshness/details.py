@@ -52,13 +52,13 @@ def _commits(
     if head is None or base is None or not source.commit_id(base):
         return ()
 
-    written = source.history.writes_since(pair.path, source.commit_id(base) or base)[::-1]
+    written = source.writes_since(pair.path, source.commit_id(base) or base)[::-1]
     if old is None or len(written) < 2:
         return tuple(write.commit for write in reversed(written))[:MAX_COMMITS]
 
     def first(text: bytes, present: bool) -> int:
         return bisect_left(
-            written, True, key=lambda write: bool(write.blob and text in source.read("", write.blob)) == present
+            written, True, key=lambda write: bool(write.blob and text in source.read(pair.path, write.blob)) == present
         )
 
     def find() -> tuple[Commit, ...]:

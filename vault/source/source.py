@@ -1,17 +1,19 @@
 """The code that a vault describes: its files now and at any commit, and where a file or a name went."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from vault.git.archive import Archive
 from vault.git.diffs import differing_files
 from vault.git.errors import MissingObject
 from vault.git.file_lists import Version, tree_entries
-from vault.git.history import History
+from vault.git.history import History, Write
 from vault.git.renames import evident_renames, renames_between
 from vault.git.repository import SUBMODULE_MODE, Entry
+from vault.source import submodules
 from vault.source.listing import Listing, fixed_folder
 from vault.source.roles import is_binary
 from vault.source.syntax.definitions import Definition
@@ -40,12 +42,14 @@ class Source:
     `vault` is the wiki's folder in this repository, if it is in it. A cited folder or glob never takes in its files.
     """
 
-    def __init__(self, archive: Archive, version: Version, vault: str, word_index: Callable[[], WordIndex]) -> None:
+    def __init__(
+        self, archive: Archive, version: Version, vault: str, word_index: Callable[[], WordIndex], vault_root: Path
+    ) -> None:
         self.archive = archive
         self.repository = archive.repository
         self.cache = archive.cache
         self.vault = vault
-        self.tree = SourceTree(archive.objects, version)
+        self.tree = SourceTree(archive.objects, version, vault_root)
         self.listing = Listing(self.tree.entries)
         self.track: Tracker = untracked  # a command may put a display here
         self._word_index = word_index
@@ -66,28 +70,48 @@ class Source:
     def in_vault(self, path: str) -> bool:
         return bool(self.vault) and path.startswith(self.vault)
 
-    def matches(self, cited: str, listing: Listing | None = None) -> list[str]:
-        """The files that a cited file, folder or glob takes in."""
-        found = (listing or self.listing).matches(cited)
-        return found if self.in_vault(cited + "/") else [file for file in found if not self.in_vault(file)]
+    def matches(self, cited: str) -> list[str]:
+        """The files that a cited file, folder or glob takes in. A glob from above a submodule stays out of it."""
+        found = self._taken_in(cited, self.listing)
+        if self.tree.submodules:
+            reached = {None, *self._recorded.matches(cited)}
+            return [file for file in found if self.tree.submodule_of(file) in reached]
+        return found
 
     def now(self, cited: str) -> dict[str, str]:
         """The id of each file that a cited path takes in."""
         return self.tree.ids(self.matches(cited))
 
     def then(self, commit: str, cited: str) -> dict[str, str]:
-        """Like `now`, at a commit."""
-        return {path: entry.id for path, entry in self._entries_then(commit, cited).items()}
+        """Like `now`, at a commit. Raises `MissingObject`."""
+        return {path: entry.id for path, entry in self._opened(cited, self._recorded_then(commit, cited)).items()}
+
+    def writes_since(self, path: str, base: str) -> list[Write]:
+        """What the commits since `base` did to a file, the newest first. Raises `MissingObject`."""
+        return submodules.writes_since(self.tree, self.history, path, base)
+
+    def prefetch(self, files: Iterable[FileAt]) -> None:
+        """In a partial clone, fetch these contents with one request."""
+        tree = self.tree
+        self.archive.objects.prefetch(
+            blob for path, blob in files if path not in tree.on_disk and not tree.submodule_of(path)
+        )
 
     def changed_since(self, commit: str) -> set[str]:
         """The files that are new, gone or different since a commit."""
-        return {*differing_files(self.repository, commit, self.tree.version), *self.tree.on_disk}
+        changed = {*differing_files(self.repository, commit, self.tree.version), *self.tree.on_disk}
+        for folder in changed & self.tree.submodules.keys():
+            changed.update(self.matches(folder))
+            with suppress(MissingObject):
+                changed.update(self.then(commit, folder))
+        return changed
 
     def content_id(self, cited: str, commit: str | None = None) -> str | None:
-        """What a stamp records: a file's blob id, or the id of a tree of the files that a folder or glob takes in."""
-        entries = (
-            self._entries_then(commit, cited) if commit else {path: self.tree.entries[path] for path in self.now(cited)}
-        )
+        """What a stamp records: a file's blob id, or the id of a tree of the files that a folder or glob takes in.
+
+        For code in a submodule it is the submodule's commit, so that a clone which lacks the submodule can compare it.
+        """
+        entries = self._recorded_then(commit, cited) if commit else self._recorded_now(cited)
         if not entries:
             return None
         first = next(iter(entries))
@@ -98,10 +122,17 @@ class Source:
 
     def stored(self, content_id: str, cited: str) -> dict[str, str] | None:
         """The files behind a stamp's id, if git still has it."""
-        found = self.archive.objects.find(content_id, 0)
-        if found and found.kind == "tree":
-            return {f"{cited}/{name}": entry.id for name, entry in self.archive.trees.files(content_id).items()}
-        return {cited: content_id} if found and found.kind == "blob" else None
+        holder, _ = self.tree.holding(cited + "/")
+        found = holder.objects.find(content_id, 0)
+        if found is None or found.kind == "blob":
+            return {cited: content_id} if found else None
+        if found.kind == "tree":
+            entries = {f"{cited}/{name}": entry for name, entry in holder.trees.files(content_id).items()}
+        elif folder := self.tree.submodule_of(cited + "/"):
+            entries = {folder: Entry(SUBMODULE_MODE, content_id)}
+        else:
+            return None
+        return {path: entry.id for path, entry in self._opened(cited, entries).items()}
 
     def successor(self, path: str, content_id: str | None, commit: str | None) -> str | None:
         """The present name of a file that is gone. `content_id` is what it held in `commit`, where that is known."""
@@ -138,7 +169,7 @@ class Source:
 
         def read(blobs: list[str]) -> Iterator[tuple[str, bytes]]:
             files = [self._texts[blob][0] for blob in blobs]
-            self.archive.objects.prefetch(file.blob for file in files if file.path not in self.tree.on_disk)
+            self.prefetch(files)
             return ((file.blob, self.read(*file)) for file in self.track(files, "Reading the code"))
 
         index = self._word_index()
@@ -166,10 +197,36 @@ class Source:
                 return self.file(path, blob)
         return None
 
-    def _entries_then(self, commit: str, cited: str) -> Mapping[str, Entry]:
+    @cached_property
+    def _recorded(self) -> Listing:
+        """The files as git lists them, with each submodule as one."""
+        return Listing(self.tree.recorded) if self.tree.submodules else self.listing
+
+    def _recorded_now(self, cited: str) -> dict[str, Entry]:
+        """A submodule stands for its files, unless the cited ones differ from its commit."""
+        files = self.now(cited)
+        entries = {path: self.tree.entries[path] for path in files if not self.tree.submodule_of(path)}
+        for folder in self.tree.submodules.keys() & self._taken_in(cited, self._recorded):
+            link = {folder: self.tree.recorded[folder]}
+            present = {path: self.tree.entries[path] for path in files if self.tree.submodule_of(path) == folder}
+            entries |= link if present and present == self._opened(cited, link) else present
+        return entries
+
+    def _opened(self, cited: str, recorded: Mapping[str, Entry]) -> Mapping[str, Entry]:
+        """The entries that a cited path took in, with the cited files of each checked-out submodule in its place."""
+        if self.tree.submodules.keys().isdisjoint(recorded):
+            return recorded
+        files = submodules.expanded(self.tree, recorded)
+        return {path: files[path] for path in Listing(files).matches(cited)}
+
+    def _taken_in(self, cited: str, listing: Listing) -> list[str]:
+        found = listing.matches(cited)
+        return found if self.in_vault(cited + "/") else [file for file in found if not self.in_vault(file)]
+
+    def _recorded_then(self, commit: str, cited: str) -> Mapping[str, Entry]:
         def look() -> dict[str, Entry]:
             files = self.archive.trees.files(commit, cited) or self.archive.trees.files(commit, fixed_folder(cited))
-            return {path: files[path] for path in self.matches(cited, Listing(files))}
+            return {path: files[path] for path in self._taken_in(cited, Listing(files))}
 
         return self.cache.remember(("files", commit, cited, self.vault), look)
 
@@ -210,7 +267,8 @@ class Source:
         if entry.id == content_id:
             data = self.tree.read(path, MAX_COMPARED_BYTES)
         else:
-            data = self.archive.objects.read(content_id, MAX_COMPARED_BYTES)
+            holder, _ = self.tree.holding(path)
+            data = holder.objects.read(content_id, MAX_COMPARED_BYTES)
         return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
 
     @cached_property

@@ -2,8 +2,10 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vault.git import file_lists
 from vault.git.errors import MissingObject
@@ -20,20 +22,46 @@ from vault.git.repository import (
     has_id,
 )
 
+if TYPE_CHECKING:
+    from vault.git.trees import Trees
+
 
 class SourceTree:
     """The files of one version of a repository. The work tree has its untracked files, and no ignored ones.
 
     `commit` is the commit that this is, or stems from. A file that differs from the index has an empty id in `entries`
     until `ids` is asked for it, since hashing every untracked file could take long.
+
+    The files of a submodule that is checked out are among the `entries`. `recorded` has the submodule itself in their
+    place, as git does. The repository at `left_out` is never looked into: it is the vault.
     """
 
-    def __init__(self, objects: ObjectReader, version: Version) -> None:
+    def __init__(self, objects: ObjectReader, version: Version, left_out: Path | None = None) -> None:
         self.repository = objects.repository
         self.version = version
-        self.entries = _entries(self.repository, version)
+        self.objects = objects
+        self.recorded = _entries(self.repository, version)
+        self.submodules = _checked_out(self.repository, version, self.recorded, left_out)
+        self.entries = dict(self.recorded) if self.submodules else self.recorded
+        for folder, inner in self.submodules.items():
+            del self.entries[folder]
+            self.entries |= {f"{folder}/{path}": entry for path, entry in inner.entries.items()}
         self.on_disk = frozenset(path for path, entry in self.entries.items() if not entry.id)
-        self._objects = objects
+
+    @cached_property
+    def trees(self) -> "Trees":
+        from vault.git.trees import Trees
+
+        return Trees(self.objects)
+
+    def submodule_of(self, path: str) -> str | None:
+        """The folder of the checked-out submodule that a path is in."""
+        return next((folder for folder in self.submodules if path.startswith(folder + "/")), None)
+
+    def holding(self, path: str) -> tuple["SourceTree", str]:
+        """The innermost repository that a path is in, and the path from its root."""
+        folder = self.submodule_of(path)
+        return self.submodules[folder].holding(path.removeprefix(folder + "/")) if folder else (self, path)
 
     @cached_property
     def commit(self) -> str | None:
@@ -54,17 +82,20 @@ class SourceTree:
 
     def read(self, path: str, limit: int | None = None) -> bytes:
         """The content that a file's id names. A submodule reads as its commit's id. Raises `MissingObject`."""
+        if self.submodule_of(path):
+            inner, name = self.holding(path)
+            return inner.read(name, limit)
         content_id = self.ids([path])[path]
         if self.entries[path].mode == SUBMODULE_MODE:
             return content_id.encode()
         if path not in self.on_disk:
-            return self._objects.read(content_id, limit)
+            return self.objects.read(content_id, limit)
         data = self._read_from_disk(path, limit)
         if len(data) == limit or has_id(data, content_id) or has_id(data.replace(b"\r\n", b"\n"), content_id):
             return data
         # Either a filter stands between the file and its blob, or the file was saved since it was hashed.
         file_lists.hash_content(self.repository, path, data, store=True)
-        return self._objects.read(content_id, limit)
+        return self.objects.read(content_id, limit)
 
     def _read_from_disk(self, path: str, limit: int | None = None) -> bytes:
         file = self.repository.root / path
@@ -77,6 +108,11 @@ class SourceTree:
             raise MissingObject(f"{file} cannot be read: {error.strerror}", "check its permissions") from error
 
     def _hash(self, paths: list[str], *, store: bool) -> None:
+        for folder, inner in self.submodules.items():
+            names = {path: path.removeprefix(folder + "/") for path in paths if path.startswith(folder + "/")}
+            inner._hash(list(names.values()), store=store)
+            self.entries.update({path: inner.entries[name] for path, name in names.items()})
+            paths = [path for path in paths if path not in names]
         links = [path for path in paths if self.entries[path].mode == SYMLINK_MODE]
         found = {path: self.repository.blob_id(self._read_from_disk(path)) for path in links}
         found |= file_lists.hash_files(self.repository, [path for path in paths if path not in found], store=store)
@@ -92,6 +128,20 @@ def _entries(repository: Repository, version: Version) -> dict[str, Entry]:
             if entry := _on_disk(repository, path, entries.pop(path, None)):
                 entries[path] = entry
     return entries
+
+
+def _checked_out(
+    repository: Repository, version: Version, entries: Mapping[str, Entry], left_out: Path | None
+) -> dict[str, SourceTree]:
+    """The submodules whose files can be read: from disk for the work tree, and else at the recorded commit."""
+    found = {}
+    for folder in [path for path, entry in entries.items() if entry.mode == SUBMODULE_MODE]:
+        root = repository.root / folder
+        inner = find_repository(root) if root != left_out and (root / ".git").exists() else None
+        if inner and inner.root == root and (objects := ObjectReader(inner)).commit_id(entries[folder].id):
+            wanted = WORK_TREE if version == WORK_TREE else file_lists.at_commit(entries[folder].id)
+            found[folder] = SourceTree(objects, wanted, left_out)
+    return found
 
 
 def _on_disk(repository: Repository, path: str, indexed: Entry | None) -> Entry | None:

@@ -1,7 +1,7 @@
 """An opened vault. Every command, server and run starts from one."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -160,7 +160,8 @@ class Workspace:
 
         version = self._source_version or (self.version if repository == self.location.repository else WORK_TREE)
         vault = self.location.prefix if self.inside_source else ""
-        return Source(self.caches.archive(repository), version, vault, lambda: self.caches.word_index(repository))
+        word_index = partial(self.caches.word_index, repository)
+        return Source(self.caches.archive(repository), version, vault, word_index, self.location.root)
 
     def require_source(self) -> "Source":
         if self.source is None:

@@ -12,6 +12,7 @@ from vault.freshness.stamps.in_frontmatter import read_stamp, with_stamp
 from vault.freshness.stamps.stamp import Checker, Stamp
 from vault.freshness.stamps.store import StoredStamp
 from vault.freshness.subjects import linked_pages
+from vault.source.source import FileAt
 
 Contents = dict[str, bytes | None]  # the new content of files in the vault; None deletes
 
@@ -107,7 +108,7 @@ def _names(judge: Judge, path: str) -> dict[str, dict[str, str]]:
     source, statements = judge.source, judge.history.statements(path)
     citations = [subject.citation for subject in judge.subjects.present(path)]
     files = {file: blob for citation in citations for file, blob in source.now(citation.path).items()}
-    source.archive.objects.prefetch(files.values())
+    source.prefetch(FileAt(*item) for item in files.items())
     found = {
         file: fingerprints(source.file(file, blob), statements, [item for item in citations if item.path == file])
         for file, blob in sorted(files.items())
