@@ -15,6 +15,7 @@ from vault.workspace.caches import Caches
 from vault.workspace.config import Config, load_config
 from vault.workspace.folder_scan import worktree_snapshot
 from vault.workspace.location import CONFIG_FILE, Location
+from vault.workspace.obsidian_signs import habitat_of
 from vault.workspace.snapshot import Snapshot, stored_snapshot
 from vault.workspace.source_link import NoSource, cites_own_repository, find_source
 
@@ -113,7 +114,7 @@ class Workspace:
     @cached_property
     def lazy_graph(self) -> LinkGraph:
         """The same graph, for a command that looks at few pages: each is parsed when it is asked for."""
-        return self.caches.pages.graph(self.snapshot)
+        return self.caches.pages.graph(self.snapshot, habitat_of(self.location, self.snapshot))
 
     def text(self, path: str) -> str:
         """The text of a page, to which the places in its `Page` refer. One that cannot be read has none."""
