@@ -1,5 +1,6 @@
 import os
 import sqlite3
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -43,7 +44,13 @@ def paths(index, query):
         ("git同步", "用Git来同步。", ["Git", "同步"]),
         ("リンク", "内部リンクを作る。", ["リンク"]),
         ("ｸﾞﾗﾌ", "グラフビューを開く。", ["グラフ"]),
-        ("동기화", "동기화를 켭니다.", ["동기화를"]),
+        ("동기화", "동기화를 켭니다.", ["동기화"]),
+        ("인증", "사용자인증을 처리합니다.", ["인증"]),
+        ("인증", unicodedata.normalize("NFD", "사용자인증"), [unicodedata.normalize("NFD", "인증")]),
+        ("플러그인을 설치하는 방법", "플러그인 설치가 끝났다.", ["플러그인", "설치"]),
+        ("api", "API를 호출한다.", ["API"]),
+        ("什么是别名？", "给笔记起别名。", ["别名"]),
+        ("如何", "如何开始。", ["如何"]),
         ("how does the cache work?", "A cache of pages.", ["cache"]),
         ("what happens when it crashes", "After a crash.", ["crash"]),
         ("billing.py", "---\nfiles: [src/billing.py]\n---\n", ["billing", "py"]),
@@ -61,6 +68,7 @@ def test_query_finds_and_marks(query, text, marked):
         ("secret", "Shown %% secret %% and <!-- secret -->."),
         ("example", "A [link](https://example.com)."),
         ("abc123", "---\ngrounded:\n  - a.py abc123\n---\nText."),
+        ("결과", "결정을 내린다."),
         ("カラス", "ガラスの窓"),
         ('"retry budget"', "The budget for a retry."),
     ],

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 
 from linkgraph.markdown.plain_text import page_title, plain_lines, plain_words
 from linkgraph.page import Heading, Page, scalars
@@ -40,6 +41,12 @@ class IndexedPage:
         line, _, _ = self.rows[row]
         _, _, heading_line = self.heading_above(row) or (0, "", 0)
         return line == heading_line
+
+    def introduction(self) -> int:
+        """How many rows stand above the first subheading."""
+        end = next((line for level, _, line in self.headings if level > 1), inf)
+        outside = (at for at, (line, _, _) in enumerate(self.rows) if not self.body_line <= line < end)
+        return next(outside, len(self.rows))
 
 
 def read_document(path: str, page: Page, text: str) -> IndexedPage:

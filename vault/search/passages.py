@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from math import inf, log2
+from math import log2
 
 from linkgraph.page import Span
 from vault.search.document import IndexedPage
@@ -48,7 +48,7 @@ def _best_row(document: IndexedPage, query: Query) -> int:
     rows = [f" {row} " for row in document.terms]
     names = [f" {terms(' '.join(document.names))} "]
     if all(_rows_with(word, names) for word in query.words):
-        rows = rows[: _introduction(document)]  # the whole page is the answer, so show how it starts
+        rows = rows[: document.introduction()]  # the whole page is the answer, so show how it starts
     scores: dict[int, float] = {}
     for word in query.words:
         found, exact = _rows_with(word, rows), word[0].needle
@@ -68,13 +68,6 @@ def _best_row(document: IndexedPage, query: Query) -> int:
         return score, -at  # of equals, the first
 
     return max(scores, default=0, key=merit)
-
-
-def _introduction(document: IndexedPage) -> int:
-    """How many rows stand above the first subheading."""
-    end = next((line for level, _, line in document.headings if level > 1), inf)
-    outside = (at for at, (line, _, _) in enumerate(document.rows) if not document.body_line <= line < end)
-    return next(outside, len(document.rows))
 
 
 def _rows_with(word: Word, rows: list[str]) -> set[int]:

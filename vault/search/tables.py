@@ -12,7 +12,7 @@ from vault.search.query import Query
 from vault.search.words import bare, terms
 from vault.version import __version__
 
-_FORMAT = 2
+_FORMAT = 3
 _VERSION = zlib.crc32(f"{_FORMAT} {__version__}".encode()) >> 1
 _WAIT_SECONDS = 30  # for another process that is building the index
 

@@ -9,20 +9,43 @@ from functools import lru_cache
 
 import regex
 
-# Scripts that are written without spaces. Each character is a term, and a query for several is a phrase.
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
-_CHARACTER = rf"[{UNSPACED}&&[\p{{L}}\p{{N}}]][\p{{M}}ﾞﾟ]{{0,8}}"
+
+def _scripts(*names: str) -> str:
+    return "".join(rf"\p{{Script={name}}}" for name in names)
+
+
+# An export's search uses these very patterns, so each must mean the same to JavaScript under its `v` flag.
+
+# Scripts in which spaces do not set words apart. Korean has spaces, but joins compounds and particles without them.
+# Each character is a term, and a query for several is a phrase.
+UNSPACED = f"[{_scripts('Han', 'Hiragana', 'Katakana', 'Hangul', 'Thai', 'Lao', 'Khmer', 'Myanmar')}ーｰ]"
+# After a character may come its marks, or the rest of a Hangul syllable that is written in parts, as on macOS.
+_CHARACTER = rf"[{UNSPACED}&&[\p{{L}}\p{{N}}]][\p{{M}}ﾞﾟ\u1160-\u11ff]{{0,8}}"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]"
 _SPACED_WORD = rf"{_LETTER}[{_LETTER}\p{{M}}_]{{0,199}}"
 
 _WORD = regex.compile(f"{_SPACED_WORD}|{_CHARACTER}", regex.V1)
 _QUERY_WORD = regex.compile(f"({_SPACED_WORD})|((?:{_CHARACTER})+)", regex.V1)
 # The parts of `parseHTMLPage`, `utf8Text` and `sync_vault`. The `s` of `URLs` starts no part.
-_PART = regex.compile(r"(?:\p{Lu}\p{M}*){2,}(?=\p{Lu}(?!s\b)\p{M}*\p{Ll})|[\p{Lu}\p{M}]*[^\p{Lu}_]+|[\p{Lu}\p{M}]+")
+_PART = regex.compile(r"(?:\p{Lu}\p{M}*){2,}(?=\p{Lu}(?!s$)\p{M}*\p{Ll})|[\p{Lu}\p{M}]*[^\p{Lu}_]+|[\p{Lu}\p{M}]+")
 # Marks that writers may leave out. Those of Indic scripts and of kana make another letter.
-_OPTIONAL_MARK = r"[[\p{Mn}&&[\p{Inherited}\p{Hebrew}\p{Arabic}]]--[\u3099\u309a]]"
+_OPTIONAL_MARK = rf"[[\p{{Mn}}&&[{_scripts('Inherited', 'Hebrew', 'Arabic')}]]--[\u3099\u309a]]"
 _IGNORED = regex.compile(_OPTIONAL_MARK + r"|[^\p{L}\p{N}\p{M}]", regex.V1)
-_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_STROKES = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+_WITHOUT_STROKES = str.maketrans(_STROKES)
+_LAST_CASED = 0x1FFFF
+
+
+def word_rules() -> dict[str, object]:
+    """What `static/search/words.js` needs to make the same terms. JavaScript can lower a letter, but not fold it."""
+    return {
+        "word": _WORD.pattern,
+        "queryWord": _QUERY_WORD.pattern,
+        "part": _PART.pattern,
+        "ignored": _IGNORED.pattern,
+        "strokes": _STROKES,
+        "folds": {char: char.casefold() for char in map(chr, range(_LAST_CASED)) if char.casefold() != char.lower()},
+    }
 
 
 def terms(text: str) -> str:
@@ -59,4 +82,4 @@ def bare(word: str) -> str:
     if word.isascii() and word.isalnum():
         return word.lower()
     letters = _IGNORED.sub("", unicodedata.normalize("NFKD", word)).casefold()
-    return unicodedata.normalize("NFC", letters).translate(_STROKES)
+    return unicodedata.normalize("NFC", letters).translate(_WITHOUT_STROKES)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
-from vault.search.document import read_document
+from vault.search.document import IndexedPage, read_document
 from vault.search.passages import Passage
+from vault.search.query import query_rules
+from vault.search.words import word_rules
 from vault.web.contents.addresses import page_address, url
 from vault.web.contents.headings import section_line
 from vault.web.contents.shown_vault import ShownVault
@@ -19,40 +21,52 @@ def graph_data(vault: ShownVault) -> dict[str, object]:
     }
 
 
-def search_data(vault: ShownVault) -> list[dict[str, object]]:
-    """The text of every page, for an export, which has no server to search it."""
-    pages: list[dict[str, object]] = []
-    for path, title in vault.titles.items():
-        document = read_document(path, vault.graph.page(path), vault.text(path))
-        pages.append(
-            {
-                "id": len(pages),
-                "title": title,
-                "path": path,
-                "href": url("", page_address(path)),
-                "status": vault.status(path),
-                "names": " ".join(document.names),
-                "text": " ".join(text for _, text, _ in document.rows),
-            }
-        )
-    return pages
+def search_data(vault: ShownVault) -> dict[str, object]:
+    """For an export, which has no server to search it: the rules of search, and the pages in the index's order."""
+    return {
+        "words": word_rules(),
+        "query": query_rules(),
+        "pages": [_page(vault, path) for path in sorted(vault.titles)],
+    }
 
 
 def search_results(vault: ShownVault, passages: Iterable[Passage]) -> list[dict[str, object]]:
     """A server's answer to the search box."""
-
-    def href(passage: Passage) -> str:
-        heading = section_line(vault.graph.page(passage.path), passage.line)
-        return url("", page_address(passage.path), vault.ids(passage.path).get(heading))
-
     return [
         {
             "title": vault.titles[found.path],
             "path": found.path,
-            "href": href(found),
+            "href": url("", page_address(found.path), _section_id(vault, found.path, found.line)),
             "status": vault.status(found.path),
             "pieces": found.pieces(),
+            "partial": found.partial,
         }
         for found in passages
         if found.path in vault.titles
     ]
+
+
+def _page(vault: ShownVault, path: str) -> dict[str, object]:
+    """Each row is its text, its kind, and its place in `sections`, which has the fragment that leads to each."""
+    document = read_document(path, vault.graph.page(path), vault.text(path))
+    starts = [0, *(line for _, _, line in document.headings)]
+    return {
+        "title": vault.titles[path],
+        "path": path,
+        "href": url("", page_address(path)),
+        "status": vault.status(path),
+        "names": document.names,
+        "sections": [url("", "", _section_id(vault, path, line)) for line in starts],
+        "introduction": document.introduction(),
+        "rows": [(text, _kind(document, at), heading + 1) for at, (_, text, heading) in enumerate(document.rows)],
+    }
+
+
+def _kind(document: IndexedPage, row: int) -> str:
+    if document.is_heading(row):
+        return "heading"
+    return "property" if document.is_property(row) else ""
+
+
+def _section_id(vault: ShownVault, path: str, line: int) -> str | None:
+    return vault.ids(path).get(section_line(vault.graph.page(path), line))

@@ -1,45 +1,25 @@
-// Search as you type: from the server where there is one, and with MiniSearch in an export.
+// Search as you type: from the server where there is one, and with the scripts in `search/` in an export.
 "use strict";
 
 (() => {
+  const RESULTS = 12;
   const input = document.querySelector(".search input");
   const list = document.querySelector(".search .results");
-  const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/gu;
   let asked = 0;
+  let answered = Promise.resolve(); // settles once the list answers the query that was asked last
   let chosen = -1;
   let index;
 
-  // As on the server: an identifier counts whole and in its parts, and each character of unspaced text alone.
-  function tokenize(text) {
-    const words = text.replace(UNSPACED, " $& ").normalize("NFKD").replace(/[\u0300-\u036f]/g, "").match(/[\p{L}\p{N}\p{M}_]+/gu) ?? [];
-    return words.flatMap((word) => {
-      const parts = word.split(/_|(?<=\p{Ll})(?=\p{Lu})/u).filter(Boolean);
-      return parts.length > 1 ? [parts.join(""), ...parts] : parts;
-    });
-  }
-
   async function buildIndex() {
-    await Promise.all([loadScript("_/static/vendor/minisearch/minisearch.js"), loadScript("_/search-data.js")]);
-    const built = new MiniSearch({ fields: ["names", "text"], tokenize });
-    await built.addAllAsync(window.searchData, { chunkSize: 200 });
-    return built;
-  }
-
-  function pieces(text, terms) {
-    const pattern = new RegExp(`(${terms.sort((a, b) => b.length - a.length).join("|")})`, "iu"); // terms are only letters and digits
-    const starts = [...text.matchAll(new RegExp(pattern, "giu"))].slice(0, 50).map((match) => Math.max(match.index - 40, 0));
-    const merit = (start) => terms.filter((term) => text.slice(start, start + 160).toLowerCase().includes(term)).length;
-    const start = starts.sort((a, b) => merit(b) - merit(a))[0] ?? 0;
-    return text.slice(start, start + 200).split(pattern).map((piece, place) => [piece, place % 2 === 1]);
+    await loadScript("_/search-data.js");
+    await Promise.all(["words", "query", "passages", "index"].map((name) => loadScript(`_/static/search/${name}.js`)));
+    return exportSearch.buildIndex(searchData.pages);
   }
 
   async function find(query) {
-    if (document.body.dataset.mode !== "export") {
-      const reply = await fetch(`${root}_/search.json?q=${encodeURIComponent(query)}`);
-      return reply.json();
-    }
-    const found = (await (index ??= buildIndex())).search(query, { prefix: true, combineWith: "AND", boost: { names: 8 } });
-    return found.slice(0, 12).map(({ id, terms }) => ({ ...window.searchData[id], pieces: pieces(window.searchData[id].text, terms) }));
+    if (document.body.dataset.mode === "export") return (await (index ??= buildIndex())).search(query, RESULTS);
+    const reply = await fetch(`${root}_/search.json?q=${encodeURIComponent(query.toWellFormed())}`);
+    return reply.json();
   }
 
   function option(result, place) {
@@ -63,18 +43,42 @@
     chosen = options.length ? (place + options.length) % options.length : -1;
     options.forEach((each, at) => each.setAttribute("aria-selected", at === chosen));
     input.setAttribute("aria-activedescendant", options[chosen]?.id ?? "");
-    options[chosen]?.scrollIntoView({ block: "nearest" });
+    if (options[chosen]) reveal(options[chosen]);
   }
 
-  async function update() {
-    const number = ++asked;
-    if (!input.value.trim()) return show(false);
-    const results = await find(input.value).catch(() => null);
+  // `scrollIntoView` would move the page behind the list too.
+  function reveal({ offsetTop, offsetHeight }) {
+    list.scrollTop = Math.min(Math.max(list.scrollTop, offsetTop + offsetHeight - list.clientHeight), offsetTop);
+  }
+
+  function note(results) {
+    if (!results) return "Search is not available. Reload the page.";
+    if (!results.length) return "No page has these words.";
+    return results[0].partial ? "No page has all of the words. These have some." : "";
+  }
+
+  async function answer(query, number) {
+    const results = query ? await find(query).catch(() => null) : [];
     if (number !== asked) return;
-    const nothing = element("p", {}, results ? "No page has these words." : "Search is not available. Reload the page.");
-    list.replaceChildren(...(results?.length ? results.map(option) : [nothing]));
-    show(true);
+    list.replaceChildren(element("p", { hidden: !note(results) }, note(results)), ...(results ?? []).map(option));
+    show(Boolean(query));
+    list.scrollTop = 0;
     choose(0);
+  }
+
+  function update() {
+    answered = answer(input.value.trim(), ++asked);
+  }
+
+  async function openChosen() {
+    const number = asked;
+    await answered;
+    if (number === asked) list.querySelectorAll("a")[chosen]?.click();
+  }
+
+  function close() {
+    asked++; // an answer that is on its way must not open the list again
+    show(false);
   }
 
   input.addEventListener("input", update);
@@ -83,18 +87,19 @@
     const actions = {
       ArrowDown: () => choose(chosen + 1),
       ArrowUp: () => choose(chosen - 1),
-      Enter: () => list.querySelectorAll("a")[chosen]?.click(),
-      Escape: () => (show(false), input.blur()),
+      Enter: openChosen,
+      Escape: () => (close(), input.blur()),
     };
-    if (event.key === "Tab") show(false);
+    if (event.key === "Tab") close();
     if (!Object.hasOwn(actions, event.key) || event.isComposing) return;
     event.preventDefault();
     actions[event.key]();
   });
-  addEventListener("click", (event) => event.target !== input && show(false));
+  addEventListener("click", (event) => event.target !== input && close());
   addEventListener("keydown", (event) => {
-    if ((event.key === "/" && !event.target.matches("input")) || (event.key === "k" && (event.ctrlKey || event.metaKey))) {
+    if ((event.key === "/" && !event.target.matches("input, select")) || (event.key === "k" && (event.ctrlKey || event.metaKey))) {
       event.preventDefault();
+      input.focus({ preventScroll: true });
       input.select();
     }
   });
