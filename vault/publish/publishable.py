@@ -171,12 +171,11 @@ class PublishableCommit:
     def verdicts(self) -> Mapping[str, Mapping[str, Any]] | None:
         if not (self._source and self.source_commit and self._head):
             return None
-        from vault.publish.shared_verdicts import as_sent, shared_verdicts
+        from vault.publish.shared_verdicts import sent_verdicts
 
         source_version = at_commit(self.source_commit)
         published = self._work_tree.at(WORK_TREE, snapshot=self._snapshot, source_version=source_version)
-        verdicts = shared_verdicts(published, self.pages.keys() - self.held.keys(), self._clearance)
-        return {path: as_sent(verdict, self._forge, self._location.prefix) for path, verdict in verdicts.items()}
+        return sent_verdicts(published, self.pages.keys() - self.held.keys(), self._clearance, self._forge)
 
     def commit(self, *, finalize: bool) -> None:
         if not self._changes:

@@ -6,10 +6,13 @@ never go. A field that a verdict gains stays here too, until `_shared_evidence` 
 
 import re
 from collections.abc import Collection, Set
+from contextlib import suppress
 from typing import Any
 
 from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import Page
+from sync.protocol import MAX_VERDICT_BYTES, encode
+from vault.freshness.code_links.links import PageLinks
 from vault.freshness.judge import judge_pages
 from vault.freshness.stamps.stamp import Checker
 from vault.freshness.verdict import Cited, Evidence, Verdict
@@ -18,6 +21,9 @@ from vault.git.forge import Forge
 from vault.git.history import Commit
 from vault.publish.clearance import Clearance
 from vault.publish.redaction import redacted
+from vault.publish.shared_links import links_as_sent, shared_links
+from vault.source.citations import page_citations
+from vault.source.listing import Listing
 from vault.workspace.workspace import Workspace
 
 _MAX_EVIDENCE = 30
@@ -36,10 +42,29 @@ def shared_verdicts(workspace: Workspace, pages: Collection[str], clearance: Cle
     return {verdict.path: _shared(verdict, workspace, clearance) for verdict in verdicts if verdict.status != "uncited"}
 
 
-def as_sent(verdict: Verdict, forge: Forge | None, prefix: str) -> dict[str, Any]:
-    """A verdict as a hub stores it. `forge` and `prefix` let the hub's reader link to the code."""
+def sent_verdicts(
+    workspace: Workspace, pages: Collection[str], clearance: Clearance, forge: Forge | None
+) -> dict[str, dict[str, Any]]:
+    """Verdicts as a hub stores them. `forge`, `prefix` and `links` let its reader link to the code."""
+    verdicts, links = shared_verdicts(workspace, pages, clearance), {}
+    with suppress(MissingObject):
+        links = shared_links(workspace, pages, clearance) if forge else {}
+    for path, found in links.items():
+        if found.links and path not in verdicts and not page_citations(workspace.graph.page(path), Listing(())):
+            verdicts[path] = Verdict(path, "uncited")
+    to_code = {"forge": forge._asdict() if forge else None, "prefix": workspace.location.prefix}
+    return {path: _with_links(_short(verdict) | to_code, links.get(path)) for path, verdict in verdicts.items()}
+
+
+def _short(verdict: Verdict) -> dict[str, Any]:
     short = verdict._replace(citations=verdict.citations[:_MAX_CITATIONS], evidence=verdict.evidence[:_MAX_EVIDENCE])
-    return short.as_json() | {"forge": forge._asdict() if forge else None, "prefix": prefix}
+    return short.as_json()
+
+
+def _with_links(verdict: dict[str, Any], links: PageLinks | None) -> dict[str, Any]:
+    """The links stay behind where they would make the verdict too large to send."""
+    linked = verdict if links is None else verdict | {"links": links_as_sent(links)}
+    return linked if len(encode(linked)) <= MAX_VERDICT_BYTES else verdict
 
 
 def _shared(verdict: Verdict, workspace: Workspace, clearance: Clearance) -> Verdict:

@@ -17,6 +17,7 @@ from vault.search.index import SearchIndex
 from vault.source.citations import page_citations
 from vault.source.listing import Listing
 from vault.web.contents.shown_vault import ShownVault
+from vault.web.received_links import received_links
 from vault.web.received_verdicts import received_forge, received_verdict
 from vault.web.site.documents import Site
 from vault.workspace.page_cache import PageCache
@@ -60,7 +61,8 @@ class RevisionSites:
         judged = history.judging_revisions(store, project, revision.number)
         verdicts = _unjudged(graph, judged) | {path: received_verdict(path, sent[path]) for path in judged}
         forge, prefix = received_forge(history.last_verdict(store, project, revision.number))
-        vault = ShownVault(project, snapshot, graph, verdicts, forge, prefix)
+        code_links = cache(lambda path: received_links(sent.get(path, {})))
+        vault = ShownVault(project, snapshot, graph, verdicts, forge, prefix, code_links=code_links)
 
         @cache
         def index() -> SearchIndex:
