@@ -1,4 +1,4 @@
-"""Read the work tree in a browser. Pages reload when they or their code change.
+"""Read the work tree in a browser. It follows each edit to a page or to the code.
 
 examples:
   vault serve

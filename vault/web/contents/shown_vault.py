@@ -73,7 +73,7 @@ class ShownVault:
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:
-        """What each folder holds: its folders, each with a trailing slash, and then its pages. The top is ""."""
+        """What each folder holds: its front page, its folders with a trailing slash, its other pages. The top is ""."""
         found: dict[str, list[str]] = {"": []}
         for path in self.titles:
             child, folder = path, posixpath.dirname(path)
@@ -81,7 +81,7 @@ class ShownVault:
                 found[folder] = [child]
                 child, folder = folder + "/", posixpath.dirname(folder)
             found[folder].append(child)
-        return {folder: sorted(children, key=is_page) for folder, children in found.items()}
+        return {folder: sorted(children, key=_front_page_first) for folder, children in found.items()}
 
     def status(self, path: str) -> Status:
         return self.verdicts[path].status if path in self.verdicts else "uncited"
@@ -113,6 +113,10 @@ def shown_workspace(
     forge = find_forge(source.setting("remote.origin.url"), workspace.config.forge) if source else None
     name = (source.root if source else location.root).name
     return ShownVault(name, workspace.snapshot, workspace.graph, verdicts, forge, location.prefix, shows, code_links)
+
+
+def _front_page_first(path: str) -> tuple[bool, bool]:
+    return posixpath.basename(path).lower() not in _HOME_NAMES, is_page(path)
 
 
 def _natural(path: str) -> list[str]:

@@ -12,9 +12,9 @@ from vault.freshness.verdict import STATUSES, Cited, Evidence, Verdict
 from vault.source.citations import CitationEntry, parse_citation
 from vault.source.listing import Listing
 from vault.web.contents import addresses
+from vault.web.contents.abridging import abridged
 from vault.web.contents.addresses import page_address, root_from
 from vault.web.contents.attachments import inert_svg, media_type
-from vault.web.contents.headings import label
 from vault.web.contents.shown_vault import ShownVault
 from vault.web.rendering.destinations import Links
 from vault.web.rendering.page_html import render_page
@@ -29,6 +29,7 @@ from vault.web.site.templating import SCRIPT, Document, html_document, macro, st
 Mode = Literal["local", "hub", "export"]
 
 _MAX_BACKLINKS = 40
+_MAX_SUMMARY_CHARS = 600
 
 
 class Site:
@@ -124,7 +125,7 @@ class Site:
             path,
             path=path,
             own_address=page_address(path),
-            summary=label(next(iter(page.strings("summary") + page.strings("description")), "")),
+            summary=abridged(next(iter(page.strings("summary") + page.strings("description")), ""), _MAX_SUMMARY_CHARS),
             rendered=rendered,
             verdict=verdict,
             reasons=at_top(verdict, rendered.remarks),

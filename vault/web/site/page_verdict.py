@@ -34,8 +34,11 @@ def place_of(item: Evidence, links: PageLinks) -> CodePlace | None:
     nearest = min(named, key=lambda link: abs(link.line - (item.line or 0)), default=None)
     if nearest:
         return nearest.place
-    whole = (link.place._replace(lines=None) for link in in_file if not link.place.blob)
-    return links.cited(item.citation) if item.citation != item.file else next(whole, None)
+    cited = links.cited(item.citation)
+    if cited and cited.path == item.file and cited.lines:
+        return cited
+    present = (link.place._replace(lines=None) for link in in_file if not link.place.blob)
+    return next(present, cited if cited and cited.path == item.file else None)
 
 
 def _words(written: str) -> list[str]:

@@ -12,10 +12,13 @@ from vault.freshness.judge import Judge
 from vault.freshness.verdict import DRIFTED, Status, Verdict, worst
 from vault.source.moved_lines import LineRange
 from vault.source.source import FileAt
+from vault.web.contents.abridging import abridged, from_sentence_with
 from vault.web.contents.addresses import page_address, url
 from vault.web.contents.headings import label
 from vault.web.contents.shown_vault import ShownVault
 from vault.web.contents.source_addresses import paragraph_id
+
+_MAX_QUOTED_CHARS = 260
 
 
 class Description(NamedTuple):
@@ -43,7 +46,8 @@ def descriptions_of(
         here = [link for link in links(page).links if is_here(link.place)]
         by_line = _paragraphs_by_line(vault, page) if here else {}
         for link in here:
-            described = _description(vault, page, by_line.get(link.line) if link.place.lines else None, root)
+            paragraph = by_line.get(link.line) if link.place.lines else None
+            described = _description(vault, page, paragraph, link.written, root)
             found.setdefault(link.place.lines, {})[described.href] = described
     return {lines: list(by_address.values()) for lines, by_address in found.items()}
 
@@ -67,7 +71,7 @@ def _paragraphs_by_line(vault: ShownVault, path: str) -> dict[int, Paragraph]:
     return {paragraph.line: paragraph for paragraph in paragraphs(page, blanked(vault.text(path), page.comments))}
 
 
-def _description(vault: ShownVault, page: str, paragraph: Paragraph | None, root: str) -> Description:
+def _description(vault: ShownVault, page: str, paragraph: Paragraph | None, written: str, root: str) -> Description:
     title = vault.titles[page]
     if paragraph is None:
         return Description(page, title, "", "", url(root, page_address(page)), "uncited")
@@ -76,4 +80,5 @@ def _description(vault: ShownVault, page: str, paragraph: Paragraph | None, root
     status = worst(*(item.status for item in verdict.evidence if item.status in DRIFTED and item.line in lines))
     section = label(paragraph.section)
     href = url(root, page_address(page), paragraph_id(paragraph.line))
-    return Description(page, title, "" if section == title else section, label(paragraph.text), href, status)
+    words = abridged(from_sentence_with(written, paragraph.text), _MAX_QUOTED_CHARS)
+    return Description(page, title, "" if section == title else section, words, href, status)

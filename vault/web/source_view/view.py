@@ -29,6 +29,9 @@ class Described(NamedTuple):
     href: str
     descriptions: list[Description]
 
+    def is_in(self, page: str) -> bool:
+        return any(description.page == page for description in self.descriptions)
+
 
 class SourceView:
     """Shows the code that a site's pages cite or name, and no other."""
@@ -114,7 +117,8 @@ class SourceView:
             marked=place.lines,
             earlier_lines=source_url(root, page, place, earlier_start) if shown.start > 1 else None,
             later_lines=source_url(root, page, place, shown.stop) if shown.stop <= len(lines) else None,
-            described=described,
+            described_here=[item for item in described if item.is_in(page)],
+            described_elsewhere=[item for item in described if not item.is_in(page)],
             described_at=_by_first_line(described),
             whole_file=found.get(None, []),
             is_earlier=is_earlier,

@@ -52,9 +52,9 @@
     context.arc(page.x, page.y, radius(page), 0, 2 * Math.PI);
     context.fill();
     if (page === cameFrom) {
-      Object.assign(context, { strokeStyle: colours.text, lineWidth: 1.2 });
+      Object.assign(context, { strokeStyle: colours.text, lineWidth: 2 });
       context.beginPath();
-      context.arc(page.x, page.y, radius(page) + 2, 0, 2 * Math.PI);
+      context.arc(page.x, page.y, radius(page) + 3, 0, 2 * Math.PI);
       context.stroke();
     }
     context.globalAlpha = 1;
@@ -65,7 +65,9 @@
     const taken = [];
     Object.assign(context, { font: `${12 / scale}px system-ui, sans-serif`, textAlign: "center", textBaseline: "top", lineJoin: "round" });
     Object.assign(context, { fillStyle: colours.text, strokeStyle: colours.paper, lineWidth: 3 / scale });
-    for (const page of hovered ? [hovered, ...graph.graphData().nodes.filter((other) => hovered.near.has(other))] : graph.graphData().nodes) {
+    const { nodes } = graph.graphData();
+    const first = hovered ? [hovered] : nodes.filter((page) => page === cameFrom);
+    for (const page of [...first, ...nodes.filter((other) => !hovered || hovered.near.has(other))]) {
       if (!hovered && !labelled.has(page) && scale < 1.6) continue;
       const text = page.title.length > 36 ? page.title.slice(0, 35) + "…" : page.title;
       const [y, half] = [page.y + radius(page) + 2 / scale, context.measureText(text).width / 2];

@@ -37,11 +37,20 @@ function setUpFrame() {
     localStorage.setItem("groundvault-theme", data.theme);
   });
   const menu = document.querySelector(".top .menu");
-  const showTree = (shown) => menu.setAttribute("aria-expanded", document.body.classList.toggle("tree-open", shown));
-  menu.addEventListener("click", () => showTree());
-  addEventListener("keydown", (event) => event.key === "Escape" && showTree(false));
   const tree = document.querySelector(".tree");
-  tree.scrollTop = (tree.querySelector("[aria-current]")?.offsetTop ?? 0) - tree.clientHeight / 2;
+  const centreTree = () => (tree.scrollTop = (tree.querySelector("[aria-current]")?.offsetTop ?? 0) - tree.clientHeight / 2);
+  const isTreeOpen = () => document.body.classList.contains("tree-open");
+  // On a narrow screen the tree covers the page, and the keyboard must not wander under it.
+  const showTree = (shown) => {
+    menu.setAttribute("aria-expanded", document.body.classList.toggle("tree-open", shown));
+    for (const covered of document.querySelectorAll("main, .about")) covered.inert = shown;
+    centreTree();
+    (shown ? (tree.querySelector("[aria-current]") ?? tree.querySelector("a")) : menu).focus({ preventScroll: true });
+  };
+  menu.addEventListener("click", () => showTree(!isTreeOpen()));
+  addEventListener("keydown", (event) => event.key === "Escape" && isTreeOpen() && showTree(false));
+  matchMedia("(max-width: 50rem)").addEventListener("change", () => isTreeOpen() && showTree(false));
+  centreTree();
 }
 
 // What is wider than its box can be scrolled, so the keyboard has to reach it.
@@ -93,6 +102,8 @@ async function drawFormulas(formulas) {
 }
 
 function setUpPage() {
+  // A browser narrows a column of sentences to one word before it lets a table scroll.
+  for (const cell of document.querySelectorAll(".prose td")) cell.classList.toggle("wordy", cell.textContent.length > 40);
   document.querySelectorAll(".prose pre, .scroller, .numbered").forEach(offerScrolling);
   for (const [selector, draw] of [[".prose .diagram:has(> pre)", drawDiagrams], [".prose .math", drawFormulas]]) {
     const found = [...document.querySelectorAll(selector)];
