@@ -1,6 +1,5 @@
 """Checking pages against the code. Callers start here."""
 
-import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -18,7 +17,8 @@ from vault.claims.prose.reading import Reading, read_claims
 from vault.claims.scene import Scene
 from vault.git.errors import MissingObject
 from vault.source.past_words import past_holders
-from vault.source.source import Source
+from vault.source.roles import is_binary
+from vault.source.source import FileAt, Source
 from vault.source.word_index import indexed_words
 from vault.workspace.workspace import Workspace
 
@@ -82,7 +82,7 @@ def check(
     doubts = not errors_only or any(levels.get(name) == "error" for name in KIND_NAMES)
     code = Code(source)
     past_paths, blamer = PastPaths(code), Blamer(workspace, stamped_at)
-    touched = None if changed is None else _words_touched(source, changed)
+    touched = None if changed is None else words_of_files(source, _versions(source, changed))
     unproved: Counter[str] = Counter()
     suspects: list[_Suspect] = []
     for document, reading in source.track(list(readings.items()), "Checking pages"):
@@ -102,6 +102,27 @@ def check(
         unread=[item.path for item in documents if item not in readings or readings[item].is_opaque],
         unproved=dict(unproved),
     )
+
+
+def claimed_words(workspace: Workspace, pages: Iterable[str]) -> dict[str, frozenset[str]]:
+    """For each page, the words by which a changed file can bear on its errors. A cited file may do so without any."""
+    readings = _readings(workspace, page_documents(workspace, pages))
+    return {
+        document.path: frozenset(word for claim in reading.claims for word in claim.words)
+        for document, reading in readings.items()
+    }
+
+
+def words_of_files(source: Source, files: Iterable[FileAt]) -> set[str]:
+    """The words in these versions of files and in their paths, to compare with `claimed_words`."""
+    words: set[bytes] = set()
+    names: set[str] = set()
+    for file in files:
+        names.update(file.path.split("/"))
+        words |= indexed_words(file.path.encode(errors="replace"))
+        if not is_binary(file.path):
+            words |= indexed_words(source.read(*file))
+    return names.union(b" ".join(words).decode(errors="replace").split())
 
 
 def _unfit(claims: list[Claim], scene: Scene, unproved: Counter[str]) -> Iterator[Claim]:
@@ -163,14 +184,11 @@ def _read(job: tuple[tuple[str, str, str], bytes]) -> tuple[tuple[str, str, str]
     return key, read_claims(path, parse_page("page.md", data), decode(data))
 
 
-def _words_touched(source: Source, changed: Collection[str]) -> set[str]:
-    """The words in these files and in their paths, now and in the last commit."""
-    words: set[bytes] = set()
-    for path in changed:
-        words |= indexed_words(path.encode(errors="replace"))
+def _versions(source: Source, paths: Iterable[str]) -> Iterator[FileAt]:
+    """These files as they are, and as the last commit has them."""
+    for path in paths:
+        if path in source.tree.entries:
+            yield FileAt(path, source.tree.ids([path])[path])
         committed = source.archive.objects.find(f"{source.commit}:{path}", 0) if path.isprintable() else None
-        blobs = {*source.tree.ids(source.tree.entries.keys() & {path}).values(), *([committed.id] if committed else [])}
-        for blob in blobs:
-            words |= indexed_words(source.read(path, blob))
-    names = {part for path in changed for part in path.split(posixpath.sep)}
-    return names.union(b" ".join(words).decode(errors="replace").split())
+        if committed and committed.kind == "blob":
+            yield FileAt(path, committed.id)

@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from vault.git.errors import MissingObject
+from vault.git.commit_diffs import changes_between
 from vault.git.file_lists import tree_entries
 from vault.git.repository import SUBMODULE_MODE
-from vault.source.roles import role_of
+from vault.source.roles import is_binary, role_of
 from vault.source.source import MAX_COMPARED_BYTES, FileAt, Source
 from vault.source.word_index import indexed_words
 
@@ -48,20 +48,22 @@ def past_holders(source: Source, wanted: Mapping[str, Collection[str]]) -> dict[
 def _search(source: Source, wanted: Mapping[str, set[str]]) -> dict[tuple[str, str], list[FileAt]]:
     history = source.history
     commits = sorted(wanted, key=lambda commit: history.order(commit) if commit in history else (0, ""), reverse=True)
-    stays = list(_stays(source, commits))
-    present = set(source.tree.files.values())
-    source.archive.objects.prefetch(stay.file.blob for stay in stays if stay.file.blob not in present)
+    present = set(source.tree.ids([path for path in source.tree.entries if not is_binary(path)]).values())
     indexed: dict[str, set[str]] = defaultdict(set)
     for word in set().union(*wanted.values()):
         for file in source.files_with(word):
             indexed[file.blob].add(word)
+    stays = [stay for stay in _stays(source, commits) if stay.file.blob in indexed or stay.file.blob not in present]
+    stays = [stay for stay in stays if role_of(stay.file.path) in ("program", "settings")]
+    source.archive.objects.prefetch(stay.file.blob for stay in stays if stay.file.blob not in present)
     found: dict[tuple[str, str], list[FileAt]] = defaultdict(list)
     for file, numbers in source.track(stays, "Reading the history"):
         had_it = commits[numbers.start : numbers.stop]
         if file.blob in present:
             held = indexed[file.blob]
         else:
-            held = _held(_content(source, file, had_it[0]), set().union(*(wanted[commit] for commit in had_it)))
+            data = source.archive.objects.read(file.blob, MAX_COMPARED_BYTES)
+            held = _held(data, set().union(*(wanted[commit] for commit in had_it)))
         for commit in had_it if held else ():
             for word in held & wanted[commit]:
                 found[commit, word].append(file)
@@ -70,27 +72,14 @@ def _search(source: Source, wanted: Mapping[str, set[str]]) -> dict[tuple[str, s
 
 def _stays(source: Source, commits: list[str]) -> Iterator[_Stay]:
     entries = tree_entries(source.repository, commits[0])
-    since = {FileAt(path, entry.id): 0 for path, entry in entries.items() if _is_searched(path)}
-    for number, (newer, older) in enumerate(pairwise(commits), 1):
-        for path, left, came in source.archive.trees.changes(newer, older):
-            if left and _is_searched(path):
+    since = {FileAt(path, entry.id): 0 for path, entry in entries.items() if entry.mode != SUBMODULE_MODE}
+    for number, changes in enumerate(changes_between(source.repository, list(pairwise(commits))), 1):
+        for path, left, came in changes:
+            if left:
                 yield _Stay(FileAt(path, left), range(since.pop(FileAt(path, left)), number))
-            if came and _is_searched(path):
+            if came:
                 since[FileAt(path, came)] = number
     yield from (_Stay(file, range(first, len(commits))) for file, first in since.items())
-
-
-def _content(source: Source, file: FileAt, commit: str) -> bytes:
-    try:
-        return source.archive.objects.read(file.blob, MAX_COMPARED_BYTES)
-    except MissingObject:
-        if source.archive.trees.files(commit, file.path)[file.path].mode == SUBMODULE_MODE:
-            return b""
-        raise
-
-
-def _is_searched(path: str) -> bool:
-    return role_of(path) in ("program", "settings")
 
 
 def _held(data: bytes, words: set[str]) -> set[str]:

@@ -14,6 +14,8 @@ _SPARE_BYTES = 500_000  # of the words of recent contents that are not in use, k
 _SPARE_SETTLED = 2_000  # contents, beyond three times those in use
 
 _IN_WORDS = bytes(byte if chr(byte).isalnum() or chr(byte) in "_-" or byte > 127 else ord(" ") for byte in range(256))
+_DASH = ord("-")  # a byte is found several times as fast as a text of one byte
+_DIGITS = frozenset(b"0123456789")
 
 Reader = Callable[[list[str]], Iterable[tuple[str, bytes]]]  # gives each of these blobs that it can, with its bytes
 
@@ -21,9 +23,9 @@ Reader = Callable[[list[str]], Iterable[tuple[str, bytes]]]  # gives each of the
 def indexed_words(data: bytes) -> set[bytes]:
     """The words of a text, less its numbers. `--dry-run` gives itself, `dry-run`, `dry` and `run`."""
     words = set(data.translate(_IN_WORDS).split())
-    for dashed in [word for word in words if b"-" in word]:
+    for dashed in [word for word in words if _DASH in word]:
         words.update(dashed.split(b"-"), [dashed.strip(b"-")])
-    return {word for word in words if 0 < len(word) <= _LONGEST_WORD and not word[:1].isdigit()}
+    return {word for word in words if 0 < len(word) <= _LONGEST_WORD and word[0] not in _DIGITS}
 
 
 class WordIndex:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.source.syntax.samples import file
-from vault.source.syntax.facts.bindings import bindings, may_bind
+from vault.source.syntax.facts.bindings import bindings, likely_values
 from vault.source.syntax.facts.literals import Worth
 from vault.source.syntax.facts.signatures import bases, parameters
 from vault.source.syntax.facts.stated import agrees
@@ -214,7 +214,7 @@ def test_each_binding_has_its_role_and_its_definition(path, text, role, holder):
     [found] = bindings(file(path, text), "limit")
     assert found.value.worth == Worth("number", 5)
     assert found.role == role
-    assert role == "use" or may_bind(file(path, text), "limit")
+    assert role == "use" or {None, found.value.worth}.intersection(likely_values(file(path, text), "limit"))
     assert (found.definition and found.definition.name) == holder
 
 

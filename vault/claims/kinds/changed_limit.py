@@ -20,6 +20,7 @@ wire.md:4:24: error[changed-limit] `MAX_FRAME_BYTES` was 2 MiB when this line wa
 """  # noqa: E501
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from vault.claims.code.witness import Witness
@@ -39,7 +40,7 @@ _STEM = 5  # letters by which a word of a sentence is known in a name
 _SMALLEST_BARE = 3  # of a number with no unit
 
 _CONSTANT = (
-    r"^[ \t]{0,8}+(?:[\w()]++ ){0,4}?([A-Z][A-Z\d_]{3,}+|(?:k|[Dd]efault|[Mm]ax|[Mm]in)[A-Z]\w++)"
+    r"\n[ \t]{0,8}+(?=[^\n=]*+=)(?:[\w()]++ ){0,4}?([A-Z][A-Z\d_]{3,}+|(?:k|[Dd]efault|[Mm]ax|[Mm]in)[A-Z]\w++)"
     r"(?::[^=\n]{1,40})? *+= *+([^;\n]{0,60}?\d[^;\n]{0,60})"
 )
 # These say what sort of amount it is, and nothing of what it measures.
@@ -77,7 +78,7 @@ def _stems(words: list[str]) -> frozenset[str]:
 
 def _constants(file: SourceFile) -> list[Constant]:
     """Read line by line, since a page may cite very large files."""
-    data = file.read()
+    data = b"\n" + file.read()  # a search skips quickly from one line end to the next
     constants = []
     line, counted = 1, 0
     for found in pattern(_CONSTANT).finditer(data):
@@ -91,13 +92,17 @@ def _constants(file: SourceFile) -> list[Constant]:
 
 def _matches(amount: Amount, scene: Scene) -> list[tuple[FileAt, Constant]]:
     """The constants of the cited files that at least half of whose telling words are in the sentence."""
-    files = [scene.code.file(path) for path in scene.cited if role_of(path) == "program"]
     return [
         (file, constant)
-        for file in files
-        for constant in scene.code.ask(_constants, file)
+        for file, constant in _cited_constants(scene)
         if constant.stems and 2 * len(constant.stems & amount.stems) >= len(constant.stems)
     ]
+
+
+@lru_cache(1)
+def _cited_constants(scene: Scene) -> list[tuple[FileAt, Constant]]:
+    files = [scene.code.file(path) for path in scene.cited if role_of(path) == "program"]
+    return [(file, constant) for file in files for constant in scene.code.ask(_constants, file)]
 
 
 def _changed(amount: Amount, scene: Scene) -> list[tuple[FileAt, Constant]]:

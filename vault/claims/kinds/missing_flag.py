@@ -58,13 +58,13 @@ def find(sentence: Sentence) -> Iterator[Said]:
         opening = span.start - sentence.start if span else 0
         command = sentence.shown[max(opening, found.start() - 400) : found.start()].replace("\\\n", " ")
         if not re.search(_OTHER_PROGRAM, command.rpartition("\n")[2]):
-            words = found[0], found[0][2:], found[0][2:].replace("-", "_")
+            name = found[0][2:]
+            words = tuple(dict.fromkeys([*spellings(name), *spellings(name.removeprefix("no-"))]))
             yield Said(found[0], sentence.start + found.start(), sentence.start + found.end(), words)
 
 
 def fits(claim: Claim, scene: Scene) -> bool:
-    name = claim.subject[2:]
-    return any(scene.code.uses(spelling) for spelling in (*spellings(name), *spellings(name.removeprefix("no-"))))
+    return any(map(scene.code.uses, claim.words))
 
 
 def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
@@ -100,7 +100,8 @@ def _declares(file: SourceFile, name: str) -> bool:
 
 
 def sought(claim: Claim) -> list[str]:
-    return list(dict.fromkeys(claim.words[1:]))
+    name = claim.subject[2:]
+    return list(dict.fromkeys([name, name.replace("-", "_")]))
 
 
 KIND = Kind("missing-flag", __doc__, "is not a flag of the program", find, fits, judge, sought=sought)

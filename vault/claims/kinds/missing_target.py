@@ -18,6 +18,7 @@ testing.md:1:6: error[missing-target] Makefile had `unit-tests` when this line w
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
@@ -43,6 +44,11 @@ _BUILT_IN = frozenset(
 )
 
 
+class Run(NamedTuple):
+    target: str
+    files: tuple[str, ...]  # the names of those that may have it
+
+
 def find(sentence: Sentence) -> Iterator[Said]:
     if sentence.is_sample and sentence.paragraph.language not in (*SHELLS, ""):
         return
@@ -52,16 +58,21 @@ def find(sentence: Sentence) -> Iterator[Said]:
             if runner in ("pnpm", "yarn") and target in _BUILT_IN:
                 continue
             start, end = code.start + found.start("runner"), code.start + found.end()
-            yield Said(f"{runner} {target}", start, end, _FILES.get(runner, _FILES["npm"]), target)
+            run = Run(target, _FILES.get(runner, _FILES["npm"]))
+            yield Said(f"{runner} {target}", start, end, (*run.files, _first_word(target)), run)
+
+
+def _first_word(target: str) -> str:
+    return re.split(r"[:.]", target)[0]
 
 
 def fits(claim: Claim, scene: Scene) -> bool:
-    code = scene.code
-    paths = [path for name in claim.words for path in code.paths_ending(name) if path in code.source.tree.entries]
+    code, run = scene.code, claim.detail
+    paths = [path for name in run.files for path in code.paths_ending(name) if path in code.source.tree.entries]
     files = [code.file(path) for path in paths[:_MAX_FILES]]
-    if "package.json" not in claim.words:  # a Makefile may include another
-        files += [file for word in re.findall(r"[\w-]+", claim.detail)[:1] for file in _included(word, scene)]
-    return any(code.ask(_may_run, file, claim.detail) for file in files)
+    if "package.json" not in run.files:  # a Makefile may include another
+        files += _included(_first_word(run.target), scene)
+    return any(code.ask(_may_run, file, run.target) for file in files)
 
 
 def _included(word: str, scene: Scene) -> list[FileAt]:
@@ -71,9 +82,9 @@ def _included(word: str, scene: Scene) -> list[FileAt]:
 def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     if witness is None:
         return None
-    code, target = scene.code, claim.detail
-    beside = (scene.from_folder(name) for name in claim.words)
-    for path in filter(None, dict.fromkeys([*beside, *claim.words])):
+    code, (target, names) = scene.code, claim.detail
+    beside = (scene.from_folder(name) for name in names)
+    for path in filter(None, dict.fromkeys([*beside, *names])):
         for file in witness.files_at(path):
             if code.ask(_has_target, file, target):
                 turn = witness.turn(file, lambda version: code.ask(_has_target, version, target))

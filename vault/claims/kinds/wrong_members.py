@@ -55,7 +55,7 @@ class Listed(NamedTuple):
 def find(sentence: Sentence) -> Iterator[Said]:
     for name, start, end, shown in (*_in_braces(sentence), *_in_words(sentence), *_in_sample(sentence)):
         if len(shown.members) > 1:
-            yield Said(f"{name} {{…}}", start, end, (name,), shown)
+            yield Said(f"{name} {{…}}", start, end, (name, *shown.members), shown)
 
 
 def _in_braces(sentence: Sentence) -> Iterator[tuple[str, int, int, Listed]]:

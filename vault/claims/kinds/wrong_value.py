@@ -37,7 +37,7 @@ from vault.claims.prose.stated_values import Form, stated_values
 from vault.claims.scene import Scene
 from vault.source.roles import role_of
 from vault.source.source import FileAt
-from vault.source.syntax.facts.bindings import Binding, bindings, may_bind
+from vault.source.syntax.facts.bindings import Binding, bindings, likely_values
 from vault.source.syntax.facts.stated import agrees
 from vault.source.syntax.source_file import SourceFile
 
@@ -102,6 +102,9 @@ def _table_of(sentence: Sentence) -> list[str]:
 
 def fits(claim: Claim, scene: Scene) -> bool:
     statement: Statement = claim.detail
+    likely = [worth for file, name in _holders(claim, scene) for worth in scene.code.ask(likely_values, file, name)]
+    if all(agrees(statement.value, worth) for worth in likely):
+        return True
     places = [place for place in _places(claim, scene) if place.binding.role != "use"]
     if statement.form == "near" and any(place.has(value) for place in places for value in statement.others):
         return True
@@ -117,17 +120,21 @@ def _differs(place: _Place, statement: Statement, scene: Scene) -> bool:
     return can_disprove and place.has(statement.value) is False
 
 
-def _places(claim: Claim, scene: Scene) -> list[_Place]:
-    """The name as it is written counts before its other spellings, and the owner that the text gives before others."""
-    statement: Statement = claim.detail
-    code = scene.code
-    places: list[_Place] = []
+def _holders(claim: Claim, scene: Scene) -> Iterator[tuple[FileAt, str]]:
+    """The files that hold the name, each with its spelling there."""
     for name in claim.words:
-        files = code.files_with(name, OWN)
-        if len(files) > _MAX_FILES:
-            files = [file for file in files if file.path in scene.cited][:_MAX_FILES]
-        if is_compound(name) or "-" in name or name == statement.name:
-            places += [_Place(file, name, item) for file in files for item in code.ask(_bindings, file, name)]
+        if is_compound(name) or "-" in name or name == claim.detail.name:
+            files = scene.code.files_with(name, OWN)
+            if len(files) > _MAX_FILES:
+                files = [file for file in files if file.path in scene.cited][:_MAX_FILES]
+            yield from ((file, name) for file in files)
+
+
+def _places(claim: Claim, scene: Scene) -> list[_Place]:
+    """Those that belong to the owner that the text gives count before others."""
+    statement: Statement = claim.detail
+    holders = _holders(claim, scene)
+    places = [_Place(file, name, item) for file, name in holders for item in scene.code.ask(_bindings, file, name)]
     if not statement.owner:
         return places
     owned = [place for place in places if folded(statement.owner) in folded(f"{place.file.path} {place.holder}")]
@@ -136,7 +143,7 @@ def _places(claim: Claim, scene: Scene) -> list[_Place]:
 
 def _bindings(file: SourceFile, name: str) -> list[Binding]:
     """Less those such as `PORT = "PORT"`, which only spell the name out."""
-    found = bindings(file, name) if may_bind(file, name) and not is_machine_made(file) else []
+    found = bindings(file, name) if likely_values(file, name) and not is_machine_made(file) else []
     return [item for item in found if folded(item.value.text.strip("\"'")) != folded(name)]
 
 

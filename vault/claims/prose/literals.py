@@ -1,6 +1,7 @@
 """The values that a sentence states: "30 seconds", "`'auto'`", "five retries"."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from vault.claims.prose.sentences import CODE, Sentence
@@ -18,7 +19,7 @@ _FOREIGN_UNITS = {
     **dict.fromkeys(["天", "日", "일"], "d"),
 }
 _QUANTITY = (
-    rf"(?<![A-Za-z\d_.,#§/:$-])(?<!Phase )(?<![Ss]tep )(?<!line )(?<!lines )"
+    rf"(?=[-\dEFNSTefnst])(?<![A-Za-z\d_.,#§/:$-])(?<!Phase )(?<![Ss]tep )(?<!line )(?<!lines )"
     rf"(?P<number>-?\d++(?:[,_]\d{{3}})*+(?:\.\d++)?|(?i:{'|'.join(COUNTS)})(?=[ -][a-z]))"
     rf"(?:[ -]?(?P<unit>{_UNITS}|{'|'.join(_FOREIGN_UNITS)})|(?P<letter>[smhdk]))?(?![A-Za-z\d_]|[.:/-]\d)"
 )
@@ -49,6 +50,7 @@ def is_literal(text: str) -> bool:
     return re.fullmatch(_LITERAL, text) is not None
 
 
+@lru_cache(1)
 def literals_in(sentence: Sentence) -> list[Literal]:
     """Its numbers, and the code spans that are literals, in order."""
     found = [Literal(*span) for span in sentence.spans if is_literal(span.text)]

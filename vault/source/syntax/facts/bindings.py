@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from vault.source.syntax.definitions import Definition
+from vault.source.syntax.facts.literals import Worth, worth_of
 from vault.source.syntax.facts.signatures import parameters
 from vault.source.syntax.facts.values import EQUALS, Value, stated_default, value_at, value_expression
 from vault.source.syntax.scan import Scan, Span, pattern, words_in
@@ -21,13 +22,14 @@ _TAKES_DEFAULT = (
     r"(?:Bool|Int(?:64)?|Uint(?:64)?|Float64|String|Duration)(?:Var)?P?"
 )
 
-_REACH = 160  # bytes around a name in which `may_bind` looks
+_REACH = 160  # bytes around a name in which `likely_values` looks
 _LITERAL = r"""(?:\b\d|["'`]|\[\s*+\]|\b(?:[Tt]rue|[Ff]alse|[A-Z][A-Z\d_]{2,}+|(?:k|max|min)[A-Z]\w*+)\b|[Dd]efault)"""
 _GIVES = (
     rf"""["'`]?[\])]?(?:\s*+{_FALLBACK}|{_SIGN}|(?<=["'`]),|\(\)[^\n;.,)]*?(?:\{{|=|:)|(?<=[A-Z\d])\()"""
     rf"\s*+(?:[^\n]*?(?:[(\[{{]\s*+[^\n]*?)?{_LITERAL}|\w++(?:\.|::)[A-Z])"
     rf"|(?:, \w++)*+(?: [\w.\[\]*]++)? *+{EQUALS}|[^\n]*?(?i:default)|:\s*\n|[^\n]*?\}} *= "
 )
+_PLAIN = r"""(?:: [\w&]++)? = (\d[\d_.]*+|[Tt]rue|[Ff]alse|"[\w .-]*+")[;,]?$"""
 _ANNOUNCES = r"(?:define |@|(?:\(|, ?)default\w*+ ?=[^\n]*+\s*+(?:\#\[[^\n]*+\s*+|///[^\n]*+\s*+)*+(?:\S++ )?|\$\{)\Z"
 
 
@@ -48,21 +50,25 @@ class _Given(NamedTuple):
     is_default: bool  # by its very form
 
 
-def may_bind(file: SourceFile, name: str) -> bool:
-    """False if `bindings` would find no value but a null or a "use". Most files only use a name, and need no parse."""
+def likely_values(file: SourceFile, name: str) -> list[Worth | None]:
+    """A quick look, with no parse, at each place where `bindings` may find a definition or a default but a null.
+
+    A place gives None unless it is a line that sets the name to one literal. Most files only use a name, and give none.
+    """
     data, sought = file.read(), name.encode()
-    if file.dialect.style in ("keys", "targets"):
-        return sought in data
+    is_settings = file.dialect.style in ("keys", "targets")
+    values: list[Worth | None] = []
     place = data.find(sought)
-    while place >= 0:
+    while place >= 0 and None not in values:
         end = place + len(sought)
         before = data[max(place - _REACH, 0) : place]
         if not words_in(before[-1:] + data[end : end + 1]) and (
-            pattern(_GIVES).match(data, end, end + 3 * _REACH) or pattern(_ANNOUNCES).search(before)
+            is_settings or pattern(_GIVES).match(data, end, end + 3 * _REACH) or pattern(_ANNOUNCES).search(before)
         ):
-            return True
+            plain = pattern(_PLAIN).match(data, end)
+            values.append(worth_of(Scan(file.dialect, plain[1]), Span(0, len(plain[1]))) if plain else None)
         place = data.find(sought, end)
-    return False
+    return values
 
 
 def bindings(file: SourceFile, name: str) -> list[Binding]:
