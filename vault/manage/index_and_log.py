@@ -25,6 +25,7 @@ from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import Leaf, Page, decode
 from linkgraph.rules.index_entry import listed_pages
 
+IN_PART = "(in part)"  # ends the title of a run after which other pages may still be behind its commit
 _SUMMARY_CHARS = 160
 _KEPT_TITLES = 300  # of compacted entries
 _LIST_ITEM = re.compile(r"[ \t]*[-*+] ")
@@ -150,9 +151,10 @@ def compacted(data: bytes, kept_in: str) -> bytes:
 
 
 def last_logged_commit(graph: LinkGraph) -> str | None:
-    """Of the last entry that is not marked incomplete."""
+    """Of the last entry that is not marked as incomplete, or as being about a part of the wiki."""
     headings = reversed(graph.page(LOG).headings) if LOG in graph.paths else ()
-    entries = (LOG_ENTRY.match(text) for level, text, _ in headings if level == 2 and not text.endswith("(incomplete)"))
+    marks = ("(incomplete)", IN_PART)
+    entries = (LOG_ENTRY.match(text) for level, text, _ in headings if level == 2 and not text.endswith(marks))
     return next((entry[1] for entry in entries if entry), None)
 
 

@@ -6,17 +6,21 @@ import posixpath
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.hazards import find_secrets
+from vault.freshness.own_code.attributes import ReadFile
+from vault.freshness.own_code.dependencies import find_dependencies
+from vault.freshness.own_code.left_out import DEPENDENCIES, EXCLUDED, Reason
+from vault.freshness.own_code.selection import Exclusions
 from vault.git.file_lists import tree_entries
 from vault.git.object_reader import ObjectReader
 from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, Repository
-from vault.workspace.path_patterns import gitignore_matcher
 
 MAX_FILES = 50_000
 MAX_BYTES = 500_000_000
@@ -32,33 +36,53 @@ CLAUDE.local.md AGENTS.md AGENTS.override.md GEMINI.md copilot-instructions.md .
 # One expression for all of them: a large source has too many files to try each pattern in turn.
 _UNSAFE_NAME = re.compile("|".join(map(fnmatch.translate, f".. {_SECRETS} {_AGENT_SETTINGS}".split())), re.IGNORECASE)
 _SAMPLES = (".env.example", ".env.sample", ".env.template")
-_DEPENDENCIES = "node_modules/ bower_components/ vendor/ third_party/ .venv/ venv/ site-packages/ .yarn/ Pods/"
+_MAX_ATTRIBUTES_BYTES = 1_000_000
 
 
-def readable_files(repository: Repository, commit: str, vault: str, excluded: Iterable[str]) -> dict[str, Entry]:
+def readable_files(repository: Repository, commit: str, vault: str, excluded: Sequence[str]) -> dict[str, Entry]:
     """The files of the commit that an agent may read. Raises past the limits.
 
     `vault` is the wiki's folder, if it is in this repository.
     """
-    is_unwanted = gitignore_matcher([*_DEPENDENCIES.split(), *excluded])  # in this order, `!vendor/` brings that back
+    blobs, entries = ObjectReader(repository), tree_entries(repository, commit)
+    withheld = withheld_files(entries, lambda path: blobs.read(entries[path].id, _MAX_ATTRIBUTES_BYTES), excluded)
     files = {
         path: entry
-        for path, entry in tree_entries(repository, commit).items()
-        if entry.mode != SUBMODULE_MODE and not (vault and path.startswith(vault))
-        if not _is_unsafe(path) and not is_unwanted(path)
+        for path, entry in entries.items()
+        if path not in withheld and not (vault and path.startswith(vault))
     }
     _refuse_past_limit(dict.fromkeys(files, 1), MAX_FILES, "files")
-    sizes = ObjectReader(repository).sizes(entry.id for entry in files.values())
+    sizes = blobs.sizes(entry.id for entry in files.values())
     files = {path: entry for path, entry in files.items() if sizes[entry.id] <= MAX_FILE_BYTES}
     _refuse_past_limit({path: sizes[entry.id] for path, entry in files.items()}, MAX_BYTES, "bytes")
     return files
 
 
-def _is_unsafe(path: str) -> bool:
+def withheld_files(entries: Mapping[str, Entry], read: ReadFile, excluded: Sequence[str]) -> dict[str, Reason]:
+    """The files that no agent gets, whatever they hold, each with the reason."""
+    exclusions, dependencies, withheld = Exclusions(excluded), find_dependencies(entries, read), {}
+    for path, entry in entries.items():
+        if exclusions.excludes(path):
+            withheld[path] = Reason(EXCLUDED)
+        elif path in dependencies and not exclusions.brings_back(path):
+            withheld[path] = Reason(DEPENDENCIES, dependencies[path])
+        elif is_unsafe(path):
+            withheld[path] = Reason("possible secrets, and the settings of agents")
+        elif entry.mode == SUBMODULE_MODE:
+            withheld[path] = Reason("submodules that are not checked out")
+    return withheld
+
+
+def is_unsafe(path: str) -> bool:
     """Whether the file may hold a secret, or would give the agent instructions or settings."""
     if f"/{path.lower()}".endswith("/.docker/config.json"):
         return True
-    return any(_UNSAFE_NAME.match(name) and name.lower() not in _SAMPLES for name in path.split("/"))
+    return any(map(_is_unsafe_name, path.split("/")))
+
+
+@lru_cache(10_000)
+def _is_unsafe_name(name: str) -> bool:
+    return _UNSAFE_NAME.match(name) is not None and name.lower() not in _SAMPLES
 
 
 def _refuse_past_limit(weights: Mapping[str, int], limit: int, unit: str) -> None:

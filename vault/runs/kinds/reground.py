@@ -12,7 +12,7 @@ from vault.runs.kinds.interface import Phase, RunKind, RunRequest, Work
 from vault.runs.record.run import Run
 from vault.runs.steps.docs_step import docs_steps
 from vault.runs.steps.page_step import page_steps
-from vault.runs.survey.survey_step import survey_of_change
+from vault.runs.survey.change_survey import survey_of_change
 from vault.runs.workbench import Workbench
 
 
