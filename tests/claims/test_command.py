@@ -173,3 +173,22 @@ def test_public_message_has_the_place_and_the_commit_and_no_value(project):
     [objection] = check_pages(Workspace(locate(project.path / "wiki")), errors_only=True)
     assert "987123" in objection.finding.message
     assert objection.public == f"`MAX_ITEMS = 3` does not hold in the code since {commit[:7]} (src/cart.py:1)"
+
+
+def test_code_in_a_submodule_is_checked_and_its_markdown_is_not(project, warm, tmp_path):
+    origin = warm.folder(tmp_path / "lib")
+    origin.git("init", "-q")
+    origin.commit({**CODE, "README.md": "`MAX_ITEMS` is 4.\n"})
+    project.commit({"README.md": "# Shop\n"})
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", origin.path, "lib")
+    project.commit({"README.md": FALSE + "\n`MAX_ITEMS` is 3.\n"})
+    lib = warm.folder(project.path / "lib")
+    lib.commit({"src/cart.py": "MAX_ITEMS = 3\ndef count_items(): ...\n"})
+    project.commit({"README.md": project.read("README.md") + "\n`count_items` counts.\n"})
+    lib.commit({"src/cart.py": "MAX_ITEMS = 5\n"})
+    project.commit()
+    assert findings(project) == [
+        "README.md:1 error[missing-name]",
+        "README.md:3 error[wrong-value]",
+        "README.md:5 error[missing-name]",
+    ]

@@ -93,6 +93,7 @@ def _markdown_in_source(workspace: Workspace, chosen: Sequence[Path], has_pages:
     root, entries = source.repository.root, source.tree.entries
     found = [path for path in sorted(entries) if is_markdown(path) or path.endswith("rules")]
     found = [path for path in found if entries[path].mode not in (SYMLINK_MODE, SUBMODULE_MODE)]
+    found = [path for path in found if not source.tree.submodule_of(path)]
     named = {path for path in found if chosen and root / path in chosen}
     if has_pages and not chosen:
         found = [path for path in found if is_instructions(path) or re.search(_README, path, re.IGNORECASE)]

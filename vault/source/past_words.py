@@ -9,11 +9,12 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from vault.git.commit_diffs import changes_between
+from vault.git.commit_diffs import FileChange, changes_between
 from vault.git.file_lists import tree_entries
 from vault.git.repository import SUBMODULE_MODE
 from vault.source.roles import is_binary, role_of
 from vault.source.source import MAX_COMPARED_BYTES, FileAt, Source
+from vault.source.submodules import expanded
 from vault.source.word_index import indexed_words
 
 _MOST_SEARCHED = 24  # words that are looked for one by one; for more, splitting the text into its words is quicker
@@ -31,15 +32,15 @@ def past_holders(source: Source, wanted: Mapping[str, Collection[str]]) -> dict[
 
     Raises `MissingObject`.
     """
-    cache = source.cache
+    cache, held = source.cache, ("held", *source.tree.submodules)
     unknown = {
         commit: new
         for commit, words in wanted.items()
-        if (new := {word for word in words if ("held", commit, word) not in cache})
+        if (new := {word for word in words if (held, commit, word) not in cache})
     }
     found = _search(source, unknown) if unknown else {}
     return {
-        (commit, word): cache.remember(("held", commit, word), sorted(found.get((commit, word), ())).copy)
+        (commit, word): cache.remember((held, commit, word), sorted(found.get((commit, word), ())).copy)
         for commit, words in wanted.items()
         for word in words
     }
@@ -55,14 +56,15 @@ def _search(source: Source, wanted: Mapping[str, set[str]]) -> dict[tuple[str, s
             indexed[file.blob].add(word)
     stays = [stay for stay in _stays(source, commits) if stay.file.blob in indexed or stay.file.blob not in present]
     stays = [stay for stay in stays if role_of(stay.file.path) in ("program", "settings")]
-    source.archive.objects.prefetch(stay.file.blob for stay in stays if stay.file.blob not in present)
+    source.prefetch(stay.file for stay in stays if stay.file.blob not in present)
     found: dict[tuple[str, str], list[FileAt]] = defaultdict(list)
     for file, numbers in source.track(stays, "Reading the history"):
         had_it = commits[numbers.start : numbers.stop]
         if file.blob in present:
             held = indexed[file.blob]
         else:
-            data = source.archive.objects.read(file.blob, MAX_COMPARED_BYTES)
+            repository, _ = source.tree.holding(file.path)
+            data = repository.objects.read(file.blob, MAX_COMPARED_BYTES)
             held = _held(data, set().union(*(wanted[commit] for commit in had_it)))
         for commit in had_it if held else ():
             for word in held & wanted[commit]:
@@ -71,15 +73,28 @@ def _search(source: Source, wanted: Mapping[str, set[str]]) -> dict[tuple[str, s
 
 
 def _stays(source: Source, commits: list[str]) -> Iterator[_Stay]:
-    entries = tree_entries(source.repository, commits[0])
+    entries = expanded(source.tree, tree_entries(source.repository, commits[0]))
     since = {FileAt(path, entry.id): 0 for path, entry in entries.items() if entry.mode != SUBMODULE_MODE}
-    for number, changes in enumerate(changes_between(source.repository, list(pairwise(commits))), 1):
-        for path, left, came in changes:
-            if left:
-                yield _Stay(FileAt(path, left), range(since.pop(FileAt(path, left)), number))
-            if came:
-                since[FileAt(path, came)] = number
+    steps = list(pairwise(commits))
+    for number, (step, changes) in enumerate(zip(steps, changes_between(source.repository, steps), strict=True), 1):
+        moved_on = [change.path for change in changes if change.path in source.tree.submodules]
+        changes += _changes_within(source, moved_on, step)
+        for left in (FileAt(change.path, change.old) for change in changes if change.old):
+            yield _Stay(left, range(since.pop(left), number))
+        since |= {FileAt(change.path, change.new): number for change in changes if change.new}
     yield from (_Stay(file, range(first, len(commits))) for file, first in since.items())
+
+
+def _changes_within(source: Source, submodules: list[str], commits: tuple[str, str]) -> Iterator[FileChange]:
+    def files(commit: str, folder: str) -> dict[str, str]:
+        entry = source.archive.trees.files(commit, folder).get(folder)
+        entries = expanded(source.tree, {folder: entry}) if entry and entry.mode == SUBMODULE_MODE else {}
+        return {path: entry.id for path, entry in entries.items() if entry.mode != SUBMODULE_MODE}
+
+    for folder in submodules:
+        old, new = (files(commit, folder) for commit in commits)
+        changes = (FileChange(path, old.get(path, ""), new.get(path, "")) for path in old.keys() | new.keys())
+        yield from (change for change in changes if change.old != change.new)
 
 
 def _held(data: bytes, words: set[str]) -> set[str]:

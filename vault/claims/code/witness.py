@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vault.claims.code.present import Code, by_last_part, ending_with
 from vault.source.past_words import past_holders
 from vault.source.source import FileAt
+from vault.source.submodules import expanded
 
 _MAX_RENAMES = 20
 
@@ -50,10 +51,10 @@ class Witness:
         """The file that had this path, or the files in the folder that did."""
 
         def look() -> list[FileAt]:
-            found = self._source.archive.trees.files(self.commit, path).items()
+            found = expanded(self._source.tree, self._source.archive.trees.files(self.commit, path)).items()
             return sorted(FileAt(name, entry.id) for name, entry in found if f"{name}/".startswith(f"{path}/"))
 
-        return self._source.cache.remember(("files at", self.commit, path), look)
+        return self._source.cache.remember(("files at", self.commit, path, *self._source.tree.submodules), look)
 
     def version_of(self, file: FileAt) -> FileAt | None:
         """What one of the present files was, under whatever name."""
@@ -78,7 +79,7 @@ class Witness:
         turns: list[Turn] = []
         since = self.commit
         for _ in range(_MAX_RENAMES):
-            writes = history.writes_since(file.path, since)
+            writes = source.writes_since(file.path, since)
             for write in reversed(writes):
                 before = FileAt(file.path, write.before[0]) if write.before else file
                 if write.blob:
