@@ -4,6 +4,7 @@ import re
 from tests.support import Folder
 from vault.manage.new_wiki import init_vault
 from vault.manage.scaffold import wiki_files
+from vault.workspace.attention_note import NOTE
 
 
 def test_new_wiki_is_a_repository_that_lints_clean(folder):
@@ -15,15 +16,15 @@ def test_new_wiki_is_a_repository_that_lints_clean(folder):
     assert "workspace" not in wiki.git("ls-files")
 
 
-def test_graph_leaves_out_the_index_and_the_log_alone_and_colours_whole_folders():
+def test_graph_leaves_out_only_the_index_the_log_and_the_note_and_colours_whole_folders():
     graph = json.loads(wiki_files("app", ["c++ (old)"], has_gitignore=False, is_new=True)[".obsidian/graph.json"])
-    paths = ["index.md", "log.md", "catalog.md", "api/index.md", "c++ (old)/a.md", "not c++ (old)/a.md"]
+    paths = ["index.md", "log.md", "catalog.md", "api/index.md", NOTE, "c++ (old)/a.md", "not c++ (old)/a.md"]
 
     def found(search):
         patterns = re.findall(r"path:/((?:\\.|[^/])+)/", search)
         return [path for path in paths if any(re.search(pattern, path) for pattern in patterns)]
 
-    assert found(graph["search"]) == ["index.md", "log.md"]
+    assert found(graph["search"]) == ["index.md", "log.md", NOTE]
     assert found(graph["colorGroups"][0]["query"]) == ["c++ (old)/a.md"]
 
 

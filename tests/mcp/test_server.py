@@ -40,6 +40,8 @@ def test_the_sdks_client_drives_every_tool_over_stdio(repo):
             assert [row["path"] for row in (await call("backlinks", page="sync"))["pages"]] == ["long.md"]
             assert (await call("pages_covering", source_path="./app.py"))["pages"][0]["status"] == "stale"
             assert [row["path"] for row in (await call("drifted_pages"))["pages"]] == ["sync.md"]
+            assert (await call("check"))["findings"] == []
+            assert (await call("ground", page="sync"))["questions"][0]["text"] == "`syncVault` sends."
             text, offset = "", 0
             while offset is not None:
                 part = await call("read_page", page="long", offset=offset)

@@ -36,9 +36,12 @@ def open_workspace(args: Namespace) -> Workspace:
     given = vars(args)
     staged = given.get("staged", False)
     judges_code = staged and args.command != "lint"
+    location = locate(args.directory)
+    # A commit of the code takes no page of a separate wiki along, so the gate reads those from the disk.
+    gates_code_alone = args.command == "stale" and location.reached_from is not None
     workspace = Workspace(
-        locate(args.directory),
-        INDEX if staged else WORK_TREE,
+        location,
+        INDEX if staged and not gates_code_alone else WORK_TREE,
         source=given_source(args) if "source" in given else None,
         source_version=INDEX if judges_code else None,
         caches=Caches(None) if given.get("no_cache") else None,

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
+from vault.cli.failures import explained
 from vault.cli.output.terminal import print_error, tell
 
 # The commands that judge the next commit when they are given `--staged`.
@@ -28,9 +29,10 @@ def guards_a_commit(command: str | None, argv: Sequence[str]) -> bool:
     return command in _CHECKS and "--staged" in argv and in_hook()
 
 
-def excuse(failure: GroundvaultError, directory: Path) -> int:
+def excuse(error: Exception, directory: Path) -> int:
     """Report why a check of the vault in `directory` could not run, and give the exit code for git."""
-    fault = None
+    bug = GroundvaultError(f"groundvault failed with {error!r}", "to see where, run the check by hand")
+    failure, fault = explained(error) or bug, None
     with suppress(Exception):  # what stopped the check may well stop this too, and is then not the commit's doing
         fault = _fault_of_the_commit(directory)
     with suppress(OSError):  # the output may be going to the disk that is full

@@ -1,7 +1,6 @@
 """The entry point. It imports only the module of the command that was asked for, and prints every error."""
 
 import argparse
-import errno
 import gc
 import os
 import sys
@@ -9,7 +8,7 @@ from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
 
-from linkgraph.errors import GroundvaultError
+from vault.cli.failures import explained
 from vault.cli.leniency import excuse, guards_a_commit
 from vault.cli.output.terminal import finish_streams, is_closed_pipe, prepare_streams, print_error
 from vault.version import __version__
@@ -20,13 +19,14 @@ COMMANDS = {
     "lint": "check links, contracts and conventions",
     "check": "find the sentences that the code disproves",
     "connect": "set up your coding agents to read the wiki and keep it true",
-    "hook": "install or remove the pre-commit hook",
+    "hook": "install or remove the pre-commit hook, and its freshness gate",
     "sync": "publish the vault",
     "status": "show pending edits, what a sync would do, and counts of problems",
     "remote": "manage the servers to publish to",
     "stale": "list the pages that the code has outgrown",
     "audit": "report how much of the wiki is still true",
     "ground": "stamp pages as checked against the code",
+    "review": "go through the drifted paragraphs yourself, and stamp those that are still true",
     "covers": "list the pages that describe a source file",
     "sweep": "have your coding agent write the wiki",
     "reground": "have your coding agent update the pages that drifted",
@@ -48,7 +48,6 @@ COMMANDS = {
     "doctor": "check git, the hook, the remote and the agent",
     "completion": "print the shell completion script",
 }
-_EXTRAS = {"jinja2": "web", "nh3": "web", "pygments": "web", "watchfiles": "web", "mcp": "mcp", "psycopg": "postgres"}
 _EXAMPLES = """examples:
   vault check              find the sentences in your Markdown that the code disproves
   vault init wiki          make a wiki in this code repository
@@ -110,23 +109,6 @@ def _run(name: str | None, argv: list[str]) -> int:
     return code
 
 
-def _explained(error: Exception) -> GroundvaultError | None:
-    """A failure as the user is told of it. None for a bug of ours."""
-    if isinstance(error, GroundvaultError):
-        return error
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        extra = _EXTRAS.get(error.name.partition(".")[0])
-        if extra is None:
-            return GroundvaultError(f"the module `{error.name}` is missing from {sys.prefix}", "reinstall groundvault")
-        hint = f"install groundvault with it: from its checkout, `uv tool install --force '.[{extra}]'`"
-        return GroundvaultError(f"this needs the `{extra}` extra, groundvault[{extra}]", hint)
-    if isinstance(error, OSError):
-        where = f"{error.filename}: " if error.filename else ""
-        hint = "make room on the disk" if error.errno == errno.ENOSPC else "check the path and its permissions"
-        return GroundvaultError(f"{where}{error.strerror or error}", hint)
-    return None
-
-
 def main(argv: list[str] | None = None) -> int:
     """Run one command line, and give its exit code."""
     argv = sys.argv[1:] if argv is None else argv
@@ -137,10 +119,9 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        failure = _explained(error)
         if guards_a_commit(name, argv):
-            bug = GroundvaultError(f"groundvault failed with {error!r}", "to see where, run the check by hand")
-            return excuse(failure or bug, directory)
+            return excuse(error, directory)
+        failure = explained(error)
         if is_closed_pipe(error):
             return 141
         if failure is None:

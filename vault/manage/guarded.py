@@ -15,6 +15,11 @@ def guarded_folders(repository: Repository) -> list[Path]:
     return [repository.root / prefix for prefix in dict.fromkeys(prefixes) if prefix is not None]
 
 
+def is_gated(repository: Repository) -> bool:
+    """Whether the hook also refuses a commit that outgrows a paragraph."""
+    return repository.local_settings(GATE_SETTING)[-1:] == ["true"]
+
+
 def present_prefix(repository: Repository, name: str) -> str | None:
     """The path in the repository of the vault that was guarded under `name`, and may have been moved since."""
     if name == _TOP:

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,8 +11,9 @@ from hooks import install as script
 from hooks import managers
 from linkgraph.errors import GroundvaultError, Refusal
 from vault.git.repository import Repository
-from vault.manage.guarded import name_of, names_that_lead_to, present_prefix
-from vault.workspace.location import GUARDED_SETTING, Location
+from vault.manage.guarded import GATE_SETTING, is_gated, name_of, names_that_lead_to, present_prefix
+from vault.workspace.location import GUARDED_SETTING, Location, location_at
+from vault.workspace.source_link import require_link
 from vault.workspace.writing import Rewrite, read_file, write_files
 
 _PYTHON_SETTING = "groundvault.python"
@@ -27,6 +30,35 @@ class Installed(NamedTuple):
 
 def install_hook(location: Location) -> Installed:
     """Raises `Refusal` if all is ready but for a line that the user must add to a hook manager's settings."""
+    return _install(location, partial(_guard, location))
+
+
+def install_gate(location: Location, code: Repository) -> Installed:
+    """Have the hook of the code repository refuse a commit that outgrows a paragraph. Raises as `install_hook` does."""
+    is_separate = location.require_repository().common_dir != code.common_dir
+    if is_separate:
+        require_link(code, location)
+
+    def record() -> None:
+        code.set_setting(_PYTHON_SETTING, sys.executable)
+        code.set_setting(GATE_SETTING, "true")
+        if not is_separate:
+            _guard(location)
+
+    return _install(location_at(code.root) if is_separate else location, record)
+
+
+def uninstall_gate(code: Repository) -> bool:
+    """Whether there was a gate. The script stays for as long as it guards a vault."""
+    was_gated = is_gated(code)
+    code.unset_setting(GATE_SETTING)
+    if was_gated and not code.local_settings(GUARDED_SETTING):
+        _remove_script(location_at(code.root))
+    return was_gated
+
+
+def _install(location: Location, record: Callable[[], None]) -> Installed:
+    """Put the script in the repository of `location`. `record` notes in git config what it is to check."""
     repository = location.require_repository()
     folder = repository.hooks_folder()
     if folder.exists() and not folder.is_dir():
@@ -40,12 +72,12 @@ def install_hook(location: Location) -> Installed:
         script.uninstall(folder)
         installed = Installed(husky, edited=edited)
     elif place_for_call:
-        installed = _beside_manager(location, folder, place_for_call)
+        installed = _beside_manager(location, folder, place_for_call, record)
     else:
         installed = Installed(folder, script.install(folder), edited)
         if _is_shared(repository, folder):
             script.record_user(folder, repository.common_dir, uses=True)
-    _guard(location)
+    record()
     return installed
 
 
@@ -56,9 +88,15 @@ def uninstall_hook(location: Location) -> bool:
     leaving = [name for name in guarded if _leaves_with(location, name)]
     for name in leaving:
         repository.unset_setting(GUARDED_SETTING, name)
-    if leaving != guarded:
-        return bool(leaving)
+    if leaving == guarded:
+        _remove_script(location)
+    return bool(leaving)
+
+
+def _remove_script(location: Location) -> None:
+    repository = location.require_repository()
     repository.unset_setting(_PYTHON_SETTING)
+    repository.unset_setting(GATE_SETTING)
     folder = repository.hooks_folder()
     if not (_is_shared(repository, folder) and script.record_user(folder, repository.common_dir, uses=False)):
         script.uninstall(folder)
@@ -67,18 +105,43 @@ def uninstall_hook(location: Location) -> bool:
         before = read_file(husky.parent, husky.name)
         if before and managers.has_call(husky):
             _rewrite(location, husky, Rewrite(before, managers.without_call(before) or None))
-    return bool(leaving)
 
 
 def check_hook(location: Location) -> str:
     """Say where the working hook is, or raise an error that says why a commit would not be checked."""
-    repository = location.require_repository()
-    folder = repository.hooks_folder()
     names = names_that_lead_to(location)
+    place = _check_script(location.require_repository(), bool(names))
+    if _has_other_script(location.require_repository()):
+        if names and name_of(location) not in names:
+            raise GroundvaultError(f"the vault has moved, and {place} is too old to follow it", _REINSTALL)
+        return f"{place}, from another version; `vault hook install` updates it"
+    return place
+
+
+def check_gate(code: Repository | None) -> str:
+    """Like `check_hook`. Having no gate is no problem."""
+    if code is None or not is_gated(code):
+        return "off; `vault hook install --gate` has git refuse a commit that outgrows a paragraph"
+    try:
+        place = _check_script(code, True)
+        if _has_other_script(code):
+            raise GroundvaultError(f"{place} is from another version, and may not run the gate")
+    except GroundvaultError as error:
+        raise GroundvaultError(error.message, "run `vault hook install --gate`") from error
+    return place
+
+
+def _has_other_script(repository: Repository) -> bool:
+    installed = script.installed_script(repository.hooks_folder())
+    return installed is not None and not script.is_current(installed)
+
+
+def _check_script(repository: Repository, is_recorded: bool) -> str:
+    folder = repository.hooks_folder()
     pythons = repository.local_settings(_PYTHON_SETTING)
     in_folder = script.installed_script(folder)
     place = in_folder or _caller(repository, folder)
-    if not (place and pythons and names):
+    if not (place and pythons and is_recorded):
         framework_settings = script.content_of(repository.root / ".pre-commit-config.yaml")
         if b"vault-lint" in framework_settings and (folder / script.HOOK).exists():
             return "run by the pre-commit framework"
@@ -87,10 +150,6 @@ def check_hook(location: Location) -> str:
         raise GroundvaultError(f"the hook's interpreter {pythons[-1]} is gone", _REINSTALL)
     if in_folder and not os.access(in_folder, os.X_OK):
         raise GroundvaultError(f"{in_folder} is not executable", _REINSTALL)
-    if in_folder and not script.is_current(in_folder):
-        if name_of(location) not in names:
-            raise GroundvaultError(f"the vault has moved, and {in_folder} is too old to follow it", _REINSTALL)
-        return f"{in_folder}, from another version; `vault hook install` updates it"
     return str(place)
 
 
@@ -114,10 +173,10 @@ def _leaves_with(location: Location, name: str) -> bool:
     return bool(prefix) and (repository.root / prefix / ".git").exists()
 
 
-def _beside_manager(location: Location, folder: Path, place_for_call: str) -> Installed:
+def _beside_manager(location: Location, folder: Path, place_for_call: str, record: Callable[[], None]) -> Installed:
     settings = managers.settings_with_call(location.require_repository().root)
     if settings is None:
-        _guard(location)
+        record()
         raise Refusal(
             f"another tool writes {folder / script.HOOK}, and would wipe out a hook that was put there",
             f"make this line {place_for_call}: {managers.CALL}",

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import cycle
 
 from linkgraph.conventions import INDEX, LOG
+from vault.workspace.attention_note import NOTE
 from vault.workspace.config import FORMAT_VERSION
 from vault.workspace.location import CONFIG_FILE, OBSIDIAN_SETTINGS
 
@@ -47,7 +48,7 @@ def wiki_files(name: str, folders: Iterable[str], has_gitignore: bool, is_new: b
         ".gitattributes": f"# Two branches that each add an entry keep both.\n/{LOG} merge=union\n",
         OBSIDIAN_SETTINGS: _json(_APP),
         # The index links to every page, which would pull the whole graph into one star.
-        ".obsidian/graph.json": _json({"search": _without(INDEX, LOG), "colorGroups": groups}),
+        ".obsidian/graph.json": _json({"search": _without(INDEX, LOG, NOTE), "colorGroups": groups}),
     }
     heading = "# What Obsidian keeps for one device\n"
     if has_gitignore:

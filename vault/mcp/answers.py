@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass
 
+from vault.freshness.statuses import MEANINGS
 from vault.freshness.verdict import Status, Verdict
 from vault.mcp.bounds import ASIDE_BYTES, clip, fitting
 
 _ADVICE: dict[Status, str] = {
-    "broken": "Code that this page describes is gone. Trust the source, not the page.",
-    "stale": "Code that this page describes has changed. Check the source before relying on it.",
-    "touched": "Cited files have changed, in parts that the page does not seem to describe.",
-    "unknown": "It is not known whether this page still matches the code.",
-    "fresh": "The cited code has not changed since this page was last written or checked.",
-    "uncited": "This page cites no code, so it cannot be checked against it.",
+    "broken": "Trust the source, not the page.",
+    "stale": "Check the source before relying on it.",
 }
 
 
@@ -90,8 +87,18 @@ class Backlinks(Listed):
 
 
 @dataclass(frozen=True)
+class Paragraph:
+    line: int
+    section: str | None
+    text: str
+    drifted: bool
+
+
+@dataclass(frozen=True)
 class Cover(Entry):
     citations: list[str]
+    paragraphs: list[Paragraph]
+    paragraphs_total: int
 
 
 @dataclass(frozen=True)
@@ -110,11 +117,53 @@ class Drifts(Listed):
     pages: list[Drift]
 
 
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: str
+    path: str
+    line: int
+    message: str
+    hint: str
+
+
+@dataclass(frozen=True)
+class Findings(Listed):
+    pages: int
+    errors: int
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
+class OpenQuestion:
+    id: str
+    line: int
+    text: str
+    reason: str
+    why_unsettled: str | None
+
+
+@dataclass(frozen=True)
+class Grounded:
+    path: str
+    status: Status
+    stamped: bool
+    questions: list[OpenQuestion]
+    questions_total: int
+    note: str | None
+
+
 def reasons(verdict: Verdict, budget: int, lines: range = range(0)) -> list[Reason]:
     """Worst first, but those about `lines` of the page before the others."""
     ordered = sorted(verdict.evidence, key=lambda item: (item.line or 0) not in lines)
     found = (
-        Reason(item.status, clip(item.reason), clip(item.file), item.section and clip(item.section), item.line)
+        Reason(
+            item.status,
+            clip(item.proof or item.reason),
+            clip(item.file),
+            item.section and clip(item.section),
+            item.line,
+        )
         for item in ordered
     )
     return fitting(found, budget)
@@ -122,4 +171,5 @@ def reasons(verdict: Verdict, budget: int, lines: range = range(0)) -> list[Reas
 
 def freshness(verdict: Verdict, lines: range) -> Freshness:
     evidence = reasons(verdict, ASIDE_BYTES, lines)
-    return Freshness(_ADVICE[verdict.status], verdict.commit, verdict.inferred, evidence, len(verdict.evidence))
+    advice = f"{MEANINGS[verdict.status]} {_ADVICE.get(verdict.status, '')}".strip()
+    return Freshness(advice, verdict.commit, verdict.inferred, evidence, len(verdict.evidence))

@@ -1,7 +1,7 @@
 """Keeping an answer small enough for an agent's context. Sizes are bytes of JSON, which is what the agent receives."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import TypeVar
 
 from pydantic_core import to_json
@@ -12,6 +12,7 @@ MAX_ITEMS = 50
 LIST_BYTES = 20_000
 TEXT_BYTES = 16_000
 ASIDE_BYTES = 4_000  # a page's outline, or its evidence
+PARAGRAPH_CHARS = 1_500
 _PHRASE_CHARS = 300
 
 
@@ -40,3 +41,8 @@ def fitting_text(text: str) -> str:
     head = text[:TEXT_BYTES]
     length = bisect_right(range(1, len(head) + 1), TEXT_BYTES, key=lambda end: len(to_json(head[:end])))
     return text if length == len(text) else text[: text.rfind("\n", 0, length) + 1 or length]
+
+
+def next_offset(offset: int, given: Sized, whole: Sized) -> int | None:
+    """Where the next part starts, if there is one."""
+    return offset + len(given) if offset + len(given) < len(whole) else None

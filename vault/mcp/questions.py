@@ -1,29 +1,28 @@
 """The answer to each tool's question, from one look at the work tree."""
 
 from collections import Counter
-from collections.abc import Sized
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.markdown.plain_text import page_title
 from linkgraph.page import decode, is_page
-from vault.freshness.coverage import covering
 from vault.freshness.judge import judge_pages
-from vault.freshness.verdict import STATUSES, Status, Verdict
+from vault.freshness.verdict import DRIFTED, STATUSES, Status, Verdict
+from vault.manage.mending.doubts import judged_pages
 from vault.mcp import answers
-from vault.mcp.bounds import ASIDE_BYTES, LIST_BYTES, MAX_ITEMS, clip, fitting, fitting_text, sendable
-from vault.mcp.places import find_place, relative_to, section_around, section_line
+from vault.mcp.bounds import ASIDE_BYTES, LIST_BYTES, MAX_ITEMS, clip, fitting, fitting_text, next_offset, sendable
+from vault.mcp.places import find_place, section_around, section_line
 from vault.search.index import SearchIndex
 from vault.search.results import search_vault
 from vault.workspace.workspace import Workspace
 
-_DETAIL_BYTES = 700  # of evidence or citations, for each page in a list
+_DETAIL_BYTES = 700  # of evidence, for each page in a list
 
 
 def search(workspace: Workspace, index: SearchIndex, query: str, limit: int) -> answers.Hits:
     found = search_vault(workspace, index, query, min(limit, MAX_ITEMS))
     hits = (
-        answers.Hit(*_entry(workspace, verdict), hit.heading and clip(hit.heading), hit.line, sendable(hit.snippet))
+        answers.Hit(*entry_of(workspace, verdict), hit.heading and clip(hit.heading), hit.line, sendable(hit.snippet))
         for hit, verdict in found
     )
     if not found:
@@ -48,11 +47,11 @@ def read_page(workspace: Workspace, name: str, section: str | None, line: int | 
     inside = [heading for heading in page.headings if heading[2] in span]
     sections = fitting((answers.Section(clip(heading), level, at) for level, heading, at in inside), ASIDE_BYTES)
     return answers.PageText(
-        *_entry(workspace, verdict),
+        *entry_of(workspace, verdict),
         freshness=answers.freshness(verdict, span if line else range(0)),
         line=span.start + whole.count("\n", 0, offset),
         text=text,
-        next_offset=_next_offset(offset, text, whole),
+        next_offset=next_offset(offset, text, whole),
         sections=sections,
         sections_total=len(inside),
     )
@@ -67,38 +66,20 @@ def backlinks(workspace: Workspace, name: str, offset: int) -> answers.Backlinks
     def backlink(source: str) -> answers.Backlink:
         link = first[source]
         context = "".join(_lines(workspace, source)[link.line - 1 : link.line])[max(link.column - 150, 0) :]
-        return answers.Backlink(*_entry(workspace, verdicts[source]), link.line, clip(context.strip()))
+        return answers.Backlink(*entry_of(workspace, verdicts[source]), link.line, clip(context.strip()))
 
     pages = fitting(map(backlink, sources), LIST_BYTES)
     note = None if first else "No page links to this one."
-    target = answers.Entry(*_entry(workspace, verdicts[path]))
-    return answers.Backlinks(len(first), _next_offset(offset, pages, first), note, target, pages)
+    target = answers.Entry(*entry_of(workspace, verdicts[path]))
+    return answers.Backlinks(len(first), next_offset(offset, pages, first), note, target, pages)
 
 
-def pages_covering(workspace: Workspace, source_path: str, offset: int) -> answers.Covers:
-    source, listing = workspace.require_source().repository, workspace.require_source().listing
-    path = relative_to(source.root, source_path)
-    found = covering(workspace, path)
-    shown = list(found)[offset : offset + MAX_ITEMS]
-    verdicts = judge_pages(workspace, shown)
-    covers = (
-        answers.Cover(
-            *_entry(workspace, verdicts[page]), fitting((clip(cited.text) for cited in found[page]), _DETAIL_BYTES)
-        )
-        for page in shown
-    )
-    pages = fitting(covers, LIST_BYTES)
-    if not found and not listing.matches(path):
-        raise GroundvaultError(f"the code has no file or folder `{path}`", f"give a path from {source.root}")
-    note = None if found else "No page cites this code. A search for its names may still find one that mentions it."
-    return answers.Covers(len(found), _next_offset(offset, pages, found), note, pages)
-
-
-def drifted_pages(workspace: Workspace, offset: int) -> answers.Drifts:
-    verdicts = judge_pages(workspace, workspace.graph.pages).values()
-    drifted = sorted((verdict for verdict in verdicts if verdict.drifted), key=Verdict.rank)
+def drifted_pages(workspace: Workspace, touched: bool, offset: int) -> answers.Drifts:
+    verdicts = judge_pages(workspace, judged_pages(workspace)).values()
+    wanted = (*DRIFTED, "touched") if touched else DRIFTED
+    drifted = sorted((verdict for verdict in verdicts if verdict.status in wanted), key=Verdict.rank)
     drifts = (
-        answers.Drift(*_entry(workspace, verdict), answers.reasons(verdict, _DETAIL_BYTES))
+        answers.Drift(*entry_of(workspace, verdict), answers.reasons(verdict, _DETAIL_BYTES))
         for verdict in drifted[offset : offset + MAX_ITEMS]
     )
     pages = fitting(drifts, LIST_BYTES)
@@ -109,10 +90,10 @@ def drifted_pages(workspace: Workspace, offset: int) -> answers.Drifts:
         else "Nothing was checked: no code repository is known. Start `vault mcp` with --source."
     )
     counts = {status: tally[status] for status in STATUSES}
-    return answers.Drifts(len(drifted), _next_offset(offset, pages, drifted), note, counts, pages)
+    return answers.Drifts(len(drifted), next_offset(offset, pages, drifted), note, counts, pages)
 
 
-def _entry(workspace: Workspace, verdict: Verdict) -> tuple[str, str, Status]:
+def entry_of(workspace: Workspace, verdict: Verdict) -> tuple[str, str, Status]:
     return sendable(verdict.path), clip(page_title(verdict.path, workspace.graph.page(verdict.path))), verdict.status
 
 
@@ -123,7 +104,3 @@ def _lines(workspace: Workspace, path: str) -> list[str]:
     if len(data) > MAX_PARSED_BYTES:
         raise GroundvaultError(f"{path} is larger than {MAX_PARSED_BYTES:,} bytes", "split the page")
     return decode(data).split("\n")
-
-
-def _next_offset(offset: int, given: Sized, whole: Sized) -> int | None:
-    return offset + len(given) if offset + len(given) < len(whole) else None

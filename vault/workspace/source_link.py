@@ -11,7 +11,7 @@ from linkgraph.links.graph import LinkGraph
 from linkgraph.page import is_page
 from vault.git.file_lists import tracked_files
 from vault.git.repository import Repository, find_repository
-from vault.workspace.location import WIKI_SETTING, Location
+from vault.workspace.location import WIKI_SETTING, Location, holds_a_vault
 
 SOURCE_SETTING = "groundvault.source"
 _GROUNDED_SETTING = "groundvault.groundedAt"
@@ -54,6 +54,17 @@ def find_source(location: Location, given: Path | None = None) -> Repository | N
 def link_to_wiki(code: Repository, wiki: Location) -> None:
     """Have commands in the code repository find a wiki that is a repository of its own."""
     code.set_setting(WIKI_SETTING, str(wiki.root))
+
+
+def require_link(code: Repository, wiki: Location) -> None:
+    """Like `link_to_wiki`, for a command whose work is of no use unless the link is followed."""
+    wiki.require_marker()
+    if holds_a_vault(code):
+        raise GroundvaultError(
+            f"{code.root} holds a vault of its own, which hooks and agents would find instead of {wiki.root}",
+            "run the command for that vault, or move it out of the repository",
+        )
+    link_to_wiki(code, wiki)
 
 
 def cites_own_repository(location: Location, graph: Callable[[], LinkGraph]) -> bool:

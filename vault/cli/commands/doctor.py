@@ -5,21 +5,26 @@ examples:
   vault doctor --json
 """
 
+import shutil
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError
 from vault.agent.settings import configured_settings, connect_agents, describe_agents
 from vault.cli.arguments import add_json
 from vault.cli.output.terminal import paint, print_json, printable
-from vault.git.repository import git_version
-from vault.manage.hook_setup import check_hook
+from vault.git.repository import Repository, git_version
+from vault.manage.connect.additions import PROGRAM
+from vault.manage.connect.connecting import connected_files
+from vault.manage.hook_setup import check_gate, check_hook
 from vault.publish.syncing import check_remote
 from vault.workspace.config import load_config
 from vault.workspace.location import Location, locate
 from vault.workspace.source_link import find_source
+from vault.workspace.workspace import Workspace
 
 OLDEST_GIT = (2, 30)
 
@@ -43,6 +48,8 @@ def run(args: Namespace) -> int:
         "source": _check_source,
         "stamps": _check_stamps,
         "hook": check_hook,
+        "gate": lambda location: check_gate(_code_of(location)),
+        "connect": _check_connection,
         "remote": check_remote,
         "agent": _check_agent,
     }
@@ -89,6 +96,26 @@ def _check_stamps(location: Location) -> str:
     if load_config(location).stamps == "files":
         return "in files under .vault/"
     return 'in frontmatter, where two branches that ground a page conflict; `stamps = "files"` in .vault.toml ends that'
+
+
+def _code_of(location: Location) -> Repository | None:
+    """None too if the code cannot be found, which is another check's to report."""
+    try:
+        return Workspace(location).source_repository
+    except GroundvaultError:
+        return None
+
+
+def _check_connection(location: Location) -> str:
+    code = _code_of(location)
+    files = connected_files(code) if code else []
+    if not files:
+        return "no agent; `vault connect` has Claude Code and Codex read the wiki and keep it true"
+    if shutil.which(PROGRAM) is None:
+        raise GroundvaultError(f"the agents call `{PROGRAM}`, which is not on PATH", "add its folder to PATH")
+    if find_spec("mcp") is None:
+        raise GroundvaultError("the MCP server cannot start", "install the `mcp` extra, groundvault[mcp]")
+    return ", ".join(files)
 
 
 def _check_agent(location: Location) -> str:

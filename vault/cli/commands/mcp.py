@@ -1,10 +1,10 @@
 """Serve the vault to a coding agent, over MCP on standard input and output. The agent starts this command itself.
 
-tools: search, read_page, backlinks, pages_covering, drifted_pages
+tools: search, read_page, backlinks, pages_covering, drifted_pages, check, ground
 
 examples:
-  claude mcp add wiki -- vault -C /path/to/wiki mcp
-  codex mcp add wiki -- vault -C /path/to/wiki mcp
+  vault connect                   sets it up for Claude Code and Codex
+  vault -C /path/to/wiki mcp      the command to give any other agent
   vault mcp --source ../app       for a vault that is beside its code
 """
 

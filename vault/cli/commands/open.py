@@ -1,5 +1,7 @@
 """Open the vault, or a page of it, in Obsidian.
 
+A wiki of some code also gets a note, "Needs attention", which lists its false and drifted paragraphs. git ignores it.
+
 examples:
   vault open
   vault open modules/auth.md
@@ -15,21 +17,27 @@ from linkgraph.errors import GroundvaultError
 from linkgraph.links.suggest import Suggestions
 from linkgraph.markdown.link_syntax import split_anchor, split_label
 from linkgraph.page import is_page
-from vault.cli.arguments import find_page, vault_paths
+from linkgraph.wording import count
+from vault.cli.arguments import add_source, find_page, given_source, vault_paths
+from vault.cli.output.progress_line import progress_line
 from vault.cli.output.terminal import say, tell
 from vault.manage import obsidian
+from vault.manage.mending.note import write_note
+from vault.workspace.attention_note import NOTE
 from vault.workspace.location import Location, locate
 from vault.workspace.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("page", nargs="?", metavar="PAGE", help="a page's path or name, with any #heading or #^block")
-    parser.add_argument("--print", action="store_true", help="only print the address")
+    parser.add_argument("--print", action="store_true", help="print the address, and do not start Obsidian")
+    add_source(parser)
 
 
 def run(args: Namespace) -> int:
     location = locate(args.directory)
     file = _destination(args, location) if args.page else None
+    _write_note(Workspace(location, source=given_source(args)))
     vaults = obsidian.known_vaults()
     if (vault_id := obsidian.nearest_vault(vaults, location.root)) is None:
         if args.print:
@@ -48,6 +56,16 @@ def run(args: Namespace) -> int:
     if not args.print:
         obsidian.launch(uri)
     return 0
+
+
+def _write_note(workspace: Workspace) -> None:
+    """The vault opens with or without it."""
+    try:
+        if workspace.source:
+            workspace.source.track = progress_line()
+            tell(f"The note {NOTE} lists {count(write_note(workspace), 'paragraph')} that the code has outgrown.")
+    except GroundvaultError as error:
+        tell(f"The note on freshness is not written: {error.message}; {error.hint}")
 
 
 def _destination(args: Namespace, location: Location) -> str:

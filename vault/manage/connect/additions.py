@@ -20,10 +20,10 @@ _INSTRUCTIONS = """\
 This code has a wiki, {where}.
 The `groundvault` MCP server has the tools that are named here. Without it, see `groundvault --help`.
 
-- Before you explore or change code, ask `pages_covering` about the file or the definition, or `search` the wiki.
-  Check a page that is not `fresh` against the source.
-- After you change code, call `drifted_pages`. Rewrite each paragraph that your change made false, and confirm
-  the others with `ground`. Leave no error from `check`.
+- Before you explore or change code, ask the "pages_covering" tool about the file or the definition, or "search".
+  Check a page that is not fresh against the source.
+- After you change code, call "drifted_pages". Rewrite each paragraph that your change made false, and confirm
+  the others with "ground". Leave no error from "check".
 - {commit}
 """
 _CLAUDE_EVENTS = {"PostToolUse": "after-edit", "Stop": "before-stop"}

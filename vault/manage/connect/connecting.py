@@ -8,8 +8,8 @@ from linkgraph.errors import GroundvaultError
 from vault.git.repository import Repository
 from vault.manage.connect.additions import Addition, additions
 from vault.manage.connect.originals import load_originals, save_originals
-from vault.workspace.location import CONFIG_FILE, Location, holds_a_vault, vaults_about
-from vault.workspace.source_link import link_to_wiki
+from vault.workspace.location import CONFIG_FILE, Location, vaults_about
+from vault.workspace.source_link import require_link
 from vault.workspace.writing import Rewrite, changing_files, read_file
 
 _MAX_FILE_BYTES = 4 << 20
@@ -26,11 +26,8 @@ def connect(location: Location, code: Repository) -> Outcome:
     is_separate = location.require_repository().common_dir != code.common_dir
     if not (location.root / CONFIG_FILE).is_file():
         raise GroundvaultError(f"{location.root} has no {CONFIG_FILE}", "run `vault init` there first")
-    if is_separate and holds_a_vault(code):
-        raise GroundvaultError(
-            f"{code.root} holds a vault of its own, which its agents would find instead of {location.root}",
-            f"connect that one, or give your agent the MCP server `groundvault -C {location.root} mcp` yourself",
-        )
+    if is_separate:
+        require_link(code, location)
     files, outside = _real_files(code, _additions_for(location, code))
     rewrites = {}
     for path, addition in files.items():
@@ -40,8 +37,6 @@ def connect(location: Location, code: Repository) -> Outcome:
     changed = {path: rewrite for path, rewrite in rewrites.items() if rewrite.before != rewrite.after}
     with changing_files(location, changed, "`vault connect`", code.root):
         save_originals(code, load_originals(code) | {path: rewrite.before for path, rewrite in changed.items()})
-        if is_separate:
-            link_to_wiki(code, location)
     return Outcome({path: files[path].purpose for path in changed}, outside)
 
 
