@@ -80,7 +80,7 @@ def test_stamp_in_frontmatter_clears_older_drift_only_for_a_page_that_is_named(r
 def test_false_statement_takes_an_edit_and_ground_says_so(repo, warm):
     shop = edit(gated(repo, warm), RENAMED_FEE)
     shop.git("add", "-u")
-    assert "ground --staged" not in commit(shop, expect=1).stderr
+    assert "still true" not in commit(shop, expect=1).stderr
     assert "error[missing-name]" in shop.vault("ground", "--staged", expect=1).stdout
     assert "wiki/shop.md:11:" in shop.vault("ground", "shop").stdout
     assert (

@@ -21,11 +21,11 @@ def links(shop):
 
 
 def test_it_links_to_the_headings_worst_first_and_names_its_commit(shop):
-    hostile = "## Greet [it] | #1\n\n`greeting` has `[[a]]`, \\[\\[b]], `![[c]]` and `%% [d](e.md)`."
+    hostile = "## Greet [it] | #1\n\n`price` multiplies by 2, and has `[[a]]`, \\[\\[b]], `![[c]]` and `%% [d](e.md)`."
     shop.commit({"wiki/a.md": page("A", hostile, ["app.py"])})
-    head = edit(shop, RENAMED_FEE, ("Hello", "Hi")).commit()
+    head = edit(shop, RENAMED_FEE, NEW_PRICE).commit()
     shop.vault("open", "--print")
-    assert links(shop) == [("shop.md", "Prices"), ("shop.md", "Words"), ("a.md", "Greet it 1")]
+    assert links(shop) == [("shop.md", "Prices"), ("shop.md", "Prices"), ("a.md", "Greet it 1")]
     assert f"commit `{head[:7]}` of the code." in shop.read(FILE) and "**false**" in shop.read(FILE)
 
 

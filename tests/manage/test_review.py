@@ -33,7 +33,10 @@ class Terminal:
         """What is shown, up to the text that the program then waits at."""
         shown = b""
         while end.encode() not in shown:
-            shown += os.read(self._descriptor, 10_000)
+            try:
+                shown += os.read(self._descriptor, 10_000)
+            except OSError:
+                pytest.fail(f"the program ended without showing {end!r}: {shown.decode()}")
         return shown.decode()
 
     def type(self, keys):

@@ -6,7 +6,6 @@ from vault.freshness.judge import Judge
 from vault.freshness.stamps.questions import findings_in
 from vault.freshness.statements import statement_at
 from vault.freshness.verdict import DRIFTED, Evidence, Verdict
-from vault.git.file_lists import WORK_TREE
 from vault.manage.mending.doubts import Doubt, doubts_from
 from vault.manage.mending.vouching import partial_stamp, save_stamp
 from vault.workspace.workspace import Workspace
@@ -45,8 +44,8 @@ class PageReview:
         self.look_again()
 
     def look_again(self) -> None:
-        """Read the page and the code afresh."""
-        self._judge = judge = Judge(self._workspace.at(WORK_TREE))
+        """Read the page and the code afresh, with new git processes too, since Ctrl-C ends the old ones."""
+        self._judge = judge = Judge(Workspace(self._workspace.location, source=self._workspace.given_source))
         verdicts = judge.verdicts({self.page}.intersection(judge.graph.pages), diff=True)
         doubts = [doubt for verdict in verdicts.values() for doubt in doubts_to_review(judge, verdict, self._touched)]
         self._shown_as = {doubt: (doubt.digest, self._code_under(doubt)) for doubt in doubts}
