@@ -86,12 +86,14 @@ def upstream(repo):
 
 def test_each_check_annotates_what_a_pull_request_from_a_fork_brought(upstream, warm):
     def change(fork):
-        edit(fork, NEW_PRICE, ("greeting", "welcome")).write({"wiki/new.md": "![[@someone.png]]\n"})
+        edit(fork, NEW_PRICE, ("greeting", "welcome")).write(
+            {"wiki/new.md": "<<<<<<< a\n![[@someone.png]]\n=======\n>>>>>>> b\n"}
+        )
 
     job = run_action(from_a_fork(upstream, change), warm, PULL_REQUEST)
     assert len(job.failed) == 3, job.log
     places = re.findall(r"^::error file=(.*?),line=(\d+)", job.log, re.MULTILINE)
-    assert places == [("wiki/new.md", "1"), ("wiki/shop.md", "15"), ("wiki/shop.md", "9")]
+    assert set(places) == {("wiki/new.md", "1"), ("wiki/shop.md", "15"), ("wiki/shop.md", "9")}
     assert len(re.findall("^### ", job.summary, re.MULTILINE)) == 3
     assert all(line.startswith("    ") for line in job.summary.splitlines() if "@someone" in line)
     assert "missing-name" in job.summary and "price in app" in job.summary
