@@ -10,9 +10,13 @@ from sync import manifest
 from sync.protocol import Commit
 from tests.runs.conftest import Project
 from tests.support import FIXTURES, PROJECT
+from vault import Vault
 from vault.freshness.page_digest import page_digest
+from vault.freshness.stamps.in_files import decode_stamp
 from vault.freshness.stamps.in_frontmatter import read_stamp
 from vault.freshness.stamps.stamp import Stamp
+from vault.freshness.statements import statements_of
+from vault.publish.manifest_refs import ManifestRefs
 from vault.runs.record.journal import Journal
 from vault.runs.record.reasons import Halt, Wait
 from vault.workspace.config import parse_config
@@ -104,3 +108,50 @@ def test_reasons_of_journal_1_get_their_causes_and_keep_their_words(repo, state,
     assert run.waits == Wait("draft", "it is a draft")
     journal.save(run)
     assert journal.runs() == [run]
+
+
+@pytest.fixture
+def stamped_vault(repo):
+    """The first release stamped its pages, each with another kind of citation, after their code had changed.
+
+    It then synced them to a plain server.
+    """
+    repo.git("fast-import", "--force", input=(FIXTURES / "released/stamped-vault.git-stream").read_text())
+    repo.git("reset", "-q", "--hard")
+    return repo
+
+
+def test_stamps_of_the_first_release_vouch_for_their_pages_until_the_code_changes(stamped_vault):
+    def statuses():
+        return {path: verdict.status for path, verdict in Vault(stamped_vault.path / "wiki").verdicts().items()}
+
+    citing = ["definition.md", "file.md", "folder.md", "glob.md", "lines.md"]
+    assert statuses() == dict.fromkeys(citing, "fresh") | {"docs/01-book.md": "uncited"}
+    stamped_vault.commit({"src/prices.py": "def total(prices):\n    return 0\n"})
+    stamped_vault.commit({"src/api/routes.py": "def route_order():\n    return 0\n"})
+    assert [statuses()[path] for path in citing] == ["stale"] * 5
+
+
+def test_manifest_of_the_first_release_is_found_and_lists_what_the_server_holds(stamped_vault):
+    server = "http://127.0.0.1:44031/api/v2/fleet/wiki-vault"  # it only names the manifest
+    found = ManifestRefs(location_at(stamped_vault.path / "wiki"), server, "one").load()
+    assert found.files == {path: stamped_vault.git("rev-parse", f"HEAD:wiki/{path}") for path in found.files}
+    assert len(found.files) == 6
+
+
+def test_stamp_file_1():
+    lines = [
+        '{"format":1,"page":"a.md","checked_by":{"role":"verifier","name":"codex","date":"2026-01-02"},',
+        f'"commit":"{ID}","citations":{{"a.py":"{ID}"}},"names":{{"a.py":{{"f":"0123"}}}},',
+        '"paragraphs":"aa bb","skipped":"cc","unsure":"dd","asked":"ee"}',
+    ]
+    page, stamp = decode_stamp("".join(f"0a1b2c {line}|\n" for line in lines).encode())
+    assert (page, stamp.commit, stamp.ids, stamp.names) == ("a.md", ID, {"a.py": ID}, {"a.py": {"f": "0123"}})
+    assert stamp.checker == ("verifier", "codex", "2026-01-02")
+    assert (stamp.paragraphs, stamp.skipped, stamp.unsure, stamp.asked) == ({"aa", "bb"}, {"cc"}, {"dd"}, "ee")
+
+
+def test_digests_in_a_stamp_file_1():
+    text = "# A\n\nSee [[b|it]] and `f` in src/a.py:3.\n\n- One\n\n| a |\n|---|\n| 1 |\n\n```py\nf(1)\n```\n"
+    found = [statement.digest for statement in statements_of(parse_page("a.md", text.encode()), text)]
+    assert found == ["559aead0", "fc3750bf", "8b125077", "5f0034fa", "7b75aa6e", "0c300b3c"]
