@@ -1,8 +1,10 @@
 import random
 
+import psutil
 import pytest
 
 from vault.git.archive import Archive
+from vault.git.object_reader import ObjectReader
 from vault.git.repository import find_repository
 from vault.storage.cache import Cache, CacheFile
 
@@ -48,3 +50,13 @@ def test_deepening_a_shallow_clone_shows_the_older_commits(repo, tmp_path):
     assert len(archive_of(clone, tmp_path / "kept").history(head).writes("a")) == 1
     clone.git("fetch", "-q", "--unshallow")
     assert len(archive_of(clone, tmp_path / "kept").history(head).writes("a")) == 2
+
+
+def test_a_reader_whose_git_was_killed_asks_again_and_does_not_call_an_object_missing(repo):
+    commit = repo.commit({"a.py": "x = 1\n"})
+    reader = ObjectReader(find_repository(repo.path))
+    assert reader.commit_id(commit) == commit
+    for child in psutil.Process().children():
+        if child.name() == "git" and str(repo.path) in child.cmdline():
+            child.kill()
+    assert reader.find(f"{commit}:a.py").content == b"x = 1\n"

@@ -7,7 +7,7 @@ from _thread import allocate_lock
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from vault.git.errors import GitError, MissingObject
 from vault.git.program import NO_HOOKS, Conversation, as_lines, run
@@ -57,24 +57,9 @@ class ObjectReader:
         """The object that a one-line name means to git, or None if it has none."""
         if name in self._out_of_reach:
             return None
-        with self._lock:
-            replies = self._git.send(name.encode() + b"\n")
-            header = replies.readline().split()
-            if not header:
-                self._git.restart_offline()
-                return None
-            if not header[-1].isdigit():  # but "missing" or "ambiguous"
-                return None
-            object_id, kind, digits = header
-            size = int(digits)
-            content = replies.read(size if limit is None else min(size, limit))
-            unread = size + 1 - len(content)
-            while unread and (skipped := replies.read(min(unread, _CHUNK))):
-                unread -= len(skipped)
-            if unread:
-                self._git.restart_offline()
-                return None
-            return StoredObject(object_id.decode(), kind.decode(), content)
+        with self._lock, suppress(EOFError):
+            return self._git.ask(name.encode() + b"\n", lambda replies: _next_object(replies, limit))
+        return None
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """The size of each blob. Raises `MissingObject`."""
@@ -126,3 +111,20 @@ class ObjectReader:
         options = ("--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
         present = run(self.repository.root, "rev-list", *options, input=as_lines(blobs))
         return blobs.difference(present.decode().split())
+
+
+def _next_object(replies: IO[bytes], limit: int | None) -> StoredObject | None:
+    header = replies.readline()
+    if not header.endswith(b"\n"):
+        raise EOFError
+    if not header.split()[-1].isdigit():  # but "missing" or "ambiguous"
+        return None
+    object_id, kind, digits = header.split()
+    size = int(digits)
+    content = replies.read(size if limit is None else min(size, limit))
+    unread = size + 1 - len(content)
+    while unread and (skipped := replies.read(min(unread, _CHUNK))):
+        unread -= len(skipped)
+    if unread:
+        raise EOFError
+    return StoredObject(object_id.decode(), kind.decode(), content)

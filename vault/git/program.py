@@ -3,10 +3,10 @@
 import os
 import subprocess
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from vault.git.errors import GitError
 
@@ -34,6 +34,7 @@ _OPTIONS = (
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 Process = subprocess.Popen[bytes]
+Answer = TypeVar("Answer")
 
 
 def outside_environment() -> dict[str, str]:
@@ -107,26 +108,34 @@ class Conversation:
         self._args = args
         self._process: Process | None = None
 
-    def send(self, question: bytes) -> IO[bytes]:
-        """Gives the stream to read the answer from, which is at its end if git has died."""
-        if self._process is None:
-            self._process = start(self._folder, *self._args, env=self._env, quiet=True)
-            self._stop = weakref.finalize(self, _stop, self._process)
-        assert self._process.stdin
-        assert self._process.stdout
-        with suppress(BrokenPipeError):
-            self._process.stdin.write(question)
-            self._process.stdin.flush()
-        return self._process.stdout
+    def ask(self, question: bytes, read: Callable[[IO[bytes]], Answer]) -> Answer:
+        """What `read` makes of git's reply. It raises `EOFError` if the reply is cut short, as does this method.
 
-    def restart_offline(self) -> None:
-        """Have the next question go to a new process.
-
-        git ends when it cannot fetch an object, so the new one does not wait for the network again.
+        git ends when it cannot fetch an object, so the next process does not wait for the network again. One that a
+        signal ended, as Ctrl-C at a prompt does, has said nothing about the object, and is asked again.
         """
-        self._env["GIT_NO_LAZY_FETCH"] = "1"
-        self._stop()
-        self._process = None
+        for _ in range(2):
+            process = self._process or self._start()
+            assert process.stdin
+            assert process.stdout
+            with suppress(BrokenPipeError):
+                process.stdin.write(question)
+                process.stdin.flush()
+            try:
+                return read(process.stdout)
+            except EOFError:
+                was_killed = process.wait() < 0
+                self._stop()
+                self._process = None
+                if not was_killed:
+                    self._env["GIT_NO_LAZY_FETCH"] = "1"
+                    raise
+        raise GitError(f"git {self._args[0]} keeps being killed in {self._folder}", "run the command again")
+
+    def _start(self) -> Process:
+        self._process = start(self._folder, *self._args, env=self._env, quiet=True)
+        self._stop = weakref.finalize(self, _stop, self._process)
+        return self._process
 
 
 def _stop(process: Process) -> None:

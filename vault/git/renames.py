@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Collection, Mapping
+from typing import IO
 
 from vault.git.diffs import compare
 from vault.git.errors import GitError, MissingObject
@@ -92,15 +93,19 @@ class PastRenames:
         ]
 
     def _ask(self, commit: str, parent: str) -> Renames:
-        replies = self._git.send(f"{commit} {parent}\n".encode() + _END)
-        output = b""
-        while not (output == _END or output.endswith(b"\0" + _END)):
-            line = replies.readline()
-            if not line:
-                self._git.restart_offline()
-                raise MissingObject(f"the files of commit {commit} cannot be read", "run `git fetch`")
-            output += line
-        return _pairs(output.removesuffix(_END))
+        try:
+            return self._git.ask(f"{commit} {parent}\n".encode() + _END, _next_renames)
+        except EOFError as error:
+            raise MissingObject(f"the files of commit {commit} cannot be read", "run `git fetch`") from error
+
+
+def _next_renames(replies: IO[bytes]) -> Renames:
+    output = b""
+    while not (output == _END or output.endswith(b"\0" + _END)):
+        if not (line := replies.readline()):
+            raise EOFError
+        output += line
+    return _pairs(output.removesuffix(_END))
 
 
 def _pairs(output: bytes) -> Renames:
