@@ -243,3 +243,14 @@ def test_targets_paths_line_numbers_and_wrapping_are_no_edit(before, after):
 )
 def test_any_other_change_is_an_edit(before, after):
     assert digest(before) != digest(after)
+
+
+def test_the_diff_of_a_definition_leaves_out_its_neighbours(shop):
+    shop.cite(body="See `total_price`.")
+    shop.commit({"app.py": CODE.replace("None", "0").replace("1 + tax", "2 + tax").replace("elsewhere", "there")})
+    (item,) = shop.verdict(diff=True).evidence
+    assert [line for line in item.diff.splitlines() if line.startswith(("@", "-", "+"))] == [
+        "@@ -13,6 +13,6 @@",
+        "-    return cart.size * (1 + tax)",
+        "+    return cart.size * (2 + tax)",
+    ]

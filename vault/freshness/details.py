@@ -19,8 +19,10 @@ MAX_DIFF_CHARS = 20_000
 _MAX_TRACED = 12  # changes under one page whose commits are searched for; the rest get their file's
 
 
-def with_details(source: Source, found: Sequence[tuple[Evidence, Found]], diff: bool) -> list[Evidence]:
-    """The evidence with its commits and, with `diff`, the part of the diff that it is about."""
+def with_details(
+    source: Source, found: Sequence[tuple[Evidence, Found]], *, commits: bool, diff: bool
+) -> list[Evidence]:
+    """The evidence with its `commits`, and with the part of the `diff` that it is about."""
 
     @cache
     def file_hunks(file: FileVersions) -> list[Hunk]:
@@ -30,14 +32,14 @@ def with_details(source: Source, found: Sequence[tuple[Evidence, Found]], diff: 
         )
         return hunks(old, new)
 
-    traced = list(dict.fromkeys((file, change.old) for item, (change, file, _) in found if item.status in DRIFTED))[
-        :_MAX_TRACED
-    ]
+    drifted = dict.fromkeys((file, change.old) for item, (change, file, _) in found if item.status in DRIFTED)
+    traced = list(drifted)[:_MAX_TRACED]
     detailed = []
     for item, (change, file, since) in found:
         with suppress(MissingObject):
             old = change.old if (file, change.old) in traced else None
-            item = item._replace(commits=_commits(source, since, file, old, change.new))
+            if commits:
+                item = item._replace(commits=_commits(source, since, file, old, change.new))
             if diff and file.old_id:
                 item = item._replace(diff=_excerpt(file_hunks(file), change))
         detailed.append(item)
@@ -75,14 +77,13 @@ def _text(source: Source, path: str, blob: str, span: LineRange) -> bytes:
 
 
 def _excerpt(found: list[Hunk], change: Change) -> str:
-    def meets(lines: range, span: LineRange | None) -> bool:
-        return span is not None and lines.start <= span[1] and span[0] < lines.stop
+    def lines(span: LineRange | None) -> range:
+        return range(span[0], span[1] + 1) if span else range(0)
 
     if change.old or change.new:
-        found = [hunk for hunk in found if meets(hunk.old, change.old) or meets(hunk.new, change.new)]
-    elif change.word:
-        found = [hunk for hunk in found if change.word in hunk.text]
-    text = "".join(hunk.text for hunk in found)
+        text = "".join(hunk.around(lines(change.old), lines(change.new)) for hunk in found)
+    else:
+        text = "".join(hunk.text for hunk in found if (change.word or "") in hunk.text)
     if len(text) > MAX_DIFF_CHARS:
         return text[: text.rfind("\n", 0, MAX_DIFF_CHARS) + 1] + f"[cut off at {MAX_DIFF_CHARS:,} characters]\n"
     return text

@@ -206,7 +206,7 @@ class Judge:
         if commits or diff:
             from vault.freshness.details import with_details
 
-            evidence = with_details(self.source, list(zip(evidence, found, strict=True)), diff)
+            evidence = with_details(self.source, list(zip(evidence, found, strict=True)), commits=commits, diff=diff)
         evidence += own_evidence(self.graph, self.history, self.stamps, path)
         if errors:
             evidence = with_errors(evidence, errors, self.history.statements(path), self.source)

@@ -14,6 +14,7 @@ from vault.git.repository import Repository
 
 _HUNK = re.compile(r"^@@ -(?P<old>[\d,]+) \+(?P<new>[\d,]+) @@", re.MULTILINE)
 _PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
+_CONTEXT = 2  # lines
 
 
 class Hunk(NamedTuple):
@@ -22,6 +23,30 @@ class Hunk(NamedTuple):
     old: range
     new: range
     text: str
+
+    def around(self, old: range, new: range) -> str:
+        """The part of the hunk that is in these lines of either side, with a few more to each end. It may be empty."""
+        rows = []
+        old_number, new_number = self.old.start, self.new.start
+        for text in self.text.removesuffix("\n").split("\n")[1:]:
+            in_old, in_new = text[:1] in (" ", "-"), text[:1] in (" ", "+")
+            is_meant = (in_old and old_number in old) or (in_new and new_number in new)
+            rows.append(_Row(old_number, new_number, text, is_meant))
+            old_number += in_old
+            new_number += in_new
+        meant = [at for at, row in enumerate(rows) if row.is_meant]
+        kept = rows[max(meant[0] - _CONTEXT, 0) : meant[-1] + 1 + _CONTEXT] if meant else []
+        if not kept:
+            return ""
+        lost, gained = (sum(row.text[:1] in (" ", sign) for row in kept) for sign in "-+")
+        return "".join([f"@@ -{kept[0].old},{lost} +{kept[0].new},{gained} @@\n", *(f"{row.text}\n" for row in kept)])
+
+
+class _Row(NamedTuple):
+    old: int
+    new: int
+    text: str
+    is_meant: bool
 
 
 def compare(repository: Repository, old: str, new: Version, *options: str, paths: Sequence[str] = ()) -> bytes:
