@@ -47,7 +47,7 @@ def listed_pages(graph: LinkGraph) -> set[str]:
     return {
         edge.resolved
         for index in indexes_among(graph.pages)
-        for edge in graph.links(index)
+        for edge in graph.ways_out(index)
         if edge.resolved and (index == INDEX or not is_index(edge.resolved))
     }
 

@@ -5,8 +5,8 @@ import os
 import posixpath
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -21,6 +21,8 @@ from vault.freshness.own_code.selection import Exclusions
 from vault.git.file_lists import tree_entries
 from vault.git.object_reader import ObjectReader
 from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, Repository
+from vault.source.source import Source
+from vault.source.tree import SourceTree
 
 MAX_FILES = 50_000
 MAX_BYTES = 500_000_000
@@ -56,6 +58,30 @@ def readable_files(repository: Repository, commit: str, vault: str, excluded: Se
     files = {path: entry for path, entry in files.items() if sizes[entry.id] <= MAX_FILE_BYTES}
     _refuse_past_limit({path: sizes[entry.id] for path, entry in files.items()}, MAX_BYTES, "bytes")
     return files
+
+
+def readable_in(source: Source, excluded: Sequence[str]) -> dict[str, Entry]:
+    """The files of a source commit that an agent may read, those of its submodules too. Raises past the limits."""
+    tree = source.tree
+    withheld = withheld_files(tree.entries, tree.read, excluded)
+    paths = [path for path in source.matches(".") if path not in withheld]
+    _refuse_past_limit(dict.fromkeys(paths, 1), MAX_FILES, "files")
+    sizes = {path: size for path, size in file_sizes(tree, paths).items() if size <= MAX_FILE_BYTES}
+    _refuse_past_limit(sizes, MAX_BYTES, "bytes")
+    return {path: tree.entries[path] for path in sizes}
+
+
+def file_sizes(tree: SourceTree, paths: Iterable[str]) -> dict[str, int]:
+    """In bytes, with one question to each repository."""
+    by_repository: dict[SourceTree, list[str]] = defaultdict(list)
+    for path in paths:
+        holder, _ = tree.holding(path)
+        by_repository[holder].append(path)
+    found: dict[str, int] = {}
+    for holder, held in by_repository.items():
+        sizes = holder.objects.sizes(tree.entries[path].id for path in held)
+        found |= {path: sizes[tree.entries[path].id] for path in held}
+    return found
 
 
 def withheld_files(entries: Mapping[str, Entry], read: ReadFile, excluded: Sequence[str]) -> dict[str, Reason]:
@@ -117,10 +143,11 @@ class SourceCopy:
     `files` ends up without those that hold a private key, and without links that lead out of the folder.
     """
 
-    def __init__(self, folder: Path, repository: Repository, files: Mapping[str, Entry]) -> None:
+    def __init__(self, folder: Path, tree: SourceTree | Repository, files: Mapping[str, Entry]) -> None:
         self.folder = folder
         self.files = dict(files)
-        self._blobs = ObjectReader(repository)
+        blobs = tree.objects if isinstance(tree, SourceTree) else ObjectReader(tree)
+        self._read: ReadFile = tree.read if isinstance(tree, SourceTree) else lambda path: blobs.read(files[path].id)
         self._written: dict[str, _Signature] = {}
         self._write(list(files))
 
@@ -148,7 +175,7 @@ class SourceCopy:
         self._written = dict(_signatures(self.folder))
 
     def _write_file(self, path: str) -> None:
-        content = self._blobs.read(self.files[path].id)
+        content = self._read(path)
         if b"PRIVATE KEY" in content and any(find_secrets(content.decode(errors="replace"))):
             del self.files[path]
             return
@@ -159,7 +186,7 @@ class SourceCopy:
         if sys.platform != "win32":  # where a link takes a privilege, and git does without too
             for path in links:
                 with _writing(path):
-                    (self.folder / path).symlink_to(os.fsdecode(self._blobs.read(self.files[path].id)))
+                    (self.folder / path).symlink_to(os.fsdecode(self._read(path)))
         for path in [path for path in links if not self._is_link_inside(self.folder / path)]:
             (self.folder / path).unlink(missing_ok=True)
             del self.files[path]

@@ -88,7 +88,9 @@ class OwnCode:
 
     def _marked_as_generated(self, paths: list[str]) -> list[str]:
         tree = self._source.tree
-        self._source.archive.objects.prefetch(tree.entries[path].id for path in paths if path not in tree.on_disk)
+        tree.objects.prefetch(
+            tree.entries[path].id for path in paths if path in tree.recorded and path not in tree.on_disk
+        )
         return [path for path in paths if has_generated_mark(self._read(path, HEAD_BYTES))]
 
     def _read(self, path: str, limit: int | None = None) -> bytes:

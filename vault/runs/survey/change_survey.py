@@ -37,7 +37,8 @@ def new_code(bench: Workbench, judge: Judge) -> list[str]:
     """The project's own code files that the run's change adds, and that no page cites. A renamed file is not new."""
     run = bench.run
     added = added_files(bench.source, run.since, at_commit(run.commit)) if run.since else []
-    own = OwnCode(judge.source, bench.config.source_exclude).among(path for path in added if path in bench.readable)
+    files = [file for path in added for file in judge.source.matches(path)]  # a new submodule is one path to git
+    own = OwnCode(judge.source, bench.config.source_exclude).among(path for path in files if path in bench.readable)
     return uncovered(judge.workspace, own) if own else []
 
 

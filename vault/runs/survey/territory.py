@@ -7,7 +7,7 @@ from linkgraph.errors import GroundvaultError
 from vault.freshness.own_code.dependencies import is_manifest
 from vault.freshness.own_code.left_out import DEPENDENCIES, EXCLUDED, LeftOut, Reason, summarise
 from vault.freshness.own_code.selection import OwnCode
-from vault.runs.source_copy import MAX_FILE_BYTES, withheld_files
+from vault.runs.source_copy import MAX_FILE_BYTES, file_sizes, withheld_files
 from vault.runs.survey.area_records import recorded_areas
 from vault.runs.survey.areas import FILE_WEIGHT, Area, by_area, split
 from vault.runs.survey.ranking import RankedFile
@@ -102,6 +102,5 @@ class Territory:
 
     @cached_property
     def _sizes(self) -> dict[str, int]:
-        ids = self.source.tree.ids([path for path in self.source.matches(".") if path not in self._withheld_by_path])
-        sizes = self.source.archive.objects.sizes(ids.values())
-        return {path: sizes[blob] for path, blob in ids.items()}
+        paths = [path for path in self.source.matches(".") if path not in self._withheld_by_path]
+        return file_sizes(self.source.tree, paths)
