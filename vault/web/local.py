@@ -22,6 +22,7 @@ from vault.freshness.judge import Judge, judge_pages
 from vault.freshness.verdict import Verdict
 from vault.git.file_lists import WORK_TREE
 from vault.search.index import SearchIndex, index_file
+from vault.storage.tracker import Tracker, untracked
 from vault.web.contents.addresses import root_from
 from vault.web.contents.shown_vault import shown_workspace
 from vault.web.contents.source_addresses import CODE, source_url
@@ -100,14 +101,21 @@ def _code_state(workspace: Workspace) -> object:
 class LocalReader:
     """Serves the work tree, and calls `open_vault` again after each change.
 
-    `complain` hears why a change could not be shown. The last good state is served meanwhile.
+    `complain` hears why a change could not be shown. The last good state is served meanwhile. `track` is told
+    how far the first reading of the code has come.
     """
 
     def __init__(
-        self, open_vault: Callable[[], Workspace], hosts: Collection[str], complain: Callable[[str], None]
+        self,
+        open_vault: Callable[[], Workspace],
+        hosts: Collection[str],
+        complain: Callable[[str], None],
+        track: Tracker = untracked,
     ) -> None:
         self._open_vault, self._hosts, self._complain = open_vault, hosts, complain
         workspace = open_vault()
+        if workspace.source:
+            workspace.source.track = track
         self.root = workspace.location.root
         self._index = SearchIndex(index_file(workspace.location))
         self._now = _LoadedVault(workspace, self._index)

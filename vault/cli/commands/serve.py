@@ -10,6 +10,7 @@ from contextlib import closing
 
 from sync.address import is_loopback
 from vault.cli.arguments import add_source, open_workspace
+from vault.cli.output.progress_line import progress_line
 from vault.cli.output.terminal import printable, tell
 
 DEFAULT_PORT = 8471
@@ -30,6 +31,6 @@ def run(args: Namespace) -> int:
 
     if not is_loopback(args.host):
         tell("warning: whoever can reach this port can read every page and the source that it cites or names")
-    with closing(LocalReader(lambda: open_workspace(args), [args.host], tell)) as reader:
+    with closing(LocalReader(lambda: open_workspace(args), [args.host], tell, progress_line())) as reader:
         serve(reader.app, args.host, args.port, announce)
     return 0

@@ -5,15 +5,24 @@
   let shown = document.body.dataset.version;
   const graphAsSent = JSON.stringify(window.graphData);
 
-  const nameOf = (details) => details.id || `${details.parentElement.closest("li, details")?.textContent.trim().slice(0, 40)} ${details.firstElementChild.textContent}`;
+  // Each element with a name that an edit elsewhere does not change: its words, and which of those with them it is.
+  function named(elements, wordsOf) {
+    const seen = new Map();
+    return [...elements].map((each) => {
+      const words = wordsOf(each);
+      seen.set(words, (seen.get(words) ?? 0) + 1);
+      return [`${seen.get(words)} ${words}`, each];
+    });
+  }
 
   function replace(part, html) {
-    const wasOpen = new Map([...part.querySelectorAll("details")].map((details) => [nameOf(details), details.open]));
-    const focused = part.contains(document.activeElement) ? document.activeElement : null;
+    const folds = () => named(part.querySelectorAll("details"), (details) => details.firstElementChild?.textContent);
+    const stops = () => named(part.querySelectorAll("a[href], summary"), (stop) => stop.textContent);
+    const before = new Map(folds());
+    const [focused] = stops().find(([, stop]) => stop === document.activeElement) ?? [];
     part.innerHTML = html;
-    for (const details of part.querySelectorAll("details")) details.open = wasOpen.get(nameOf(details)) ?? details.open;
-    const alike = focused ? [...part.querySelectorAll(focused.tagName)] : [];
-    alike.find((each) => each.textContent === focused.textContent)?.focus({ preventScroll: true });
+    for (const [name, details] of folds()) details.open = before.get(name)?.open ?? details.open;
+    new Map(stops()).get(focused)?.focus({ preventScroll: true });
   }
 
   async function refresh(version) {
