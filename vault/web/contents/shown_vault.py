@@ -66,7 +66,7 @@ class ShownVault:
         """For each page, the other pages that link to it."""
         found: dict[str, list[str]] = {path: [] for path in self.titles}
         for source in self.titles:
-            for target in {edge.resolved for edge in self.graph.links(source)} - {source}:
+            for target in {edge.resolved for edge in self.graph.ways_out(source)} - {source}:
                 if target in found:
                     found[target].append(source)
         return found

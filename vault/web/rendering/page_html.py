@@ -164,16 +164,15 @@ class _Writer(RendererHTML):
             return self.html(reader_markdown().parseInline(text, {"budget": self.allowance.budget}))
         return escape(text)
 
-    def _follow(self, written: str) -> Destination:
-        """Where the URL of a Markdown link leads."""
+    def _follow(self, written: str, in_html: bool = False) -> Destination:
+        """Where the URL of a Markdown link or an HTML tag leads."""
         internal = internal_destination(written)
         if internal is None:
             return Destination(written or None, "external" if written else "")
-        return self._follow_inside(internal)
+        return self._or_code(self.links.follow_address(self.source, *split_anchor(internal), in_html), internal)
 
-    def _follow_inside(self, written: str) -> Destination:
+    def _or_code(self, destination: Destination, written: str) -> Destination:
         """A link to no page, folder of pages or attachment may be to a source file."""
-        destination = self.links.follow(self.source, *split_anchor(written))
         if destination.look and (href := self._to_code.of(self._to_code.links.in_text(written, 0))):
             return Destination(href, "" if self.links.vault.shows_source else "external")
         return destination
@@ -208,9 +207,9 @@ class _Writer(RendererHTML):
 
     def _raw_reference(self, match: re.Match[str]) -> str:
         tag, written = match[1].lower(), unescape(match[4])
-        if written.startswith(("#", "data:")):
+        if written == "#" or written.startswith("data:"):
             return match[0]
-        destination = self._follow(written)
+        destination = self._follow(written, in_html=True)
         if tag == "a":
             return destination.open_tag()
         if tag != "iframe" and destination.look == "file":
@@ -224,10 +223,13 @@ class _Writer(RendererHTML):
 
     def wikilink(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
         written, label = split_label(tokens[idx].content)
-        destination = self._follow_inside(written)
-        if tokens[idx].meta["embed"]:
+        meta, shown = tokens[idx].meta, label or " › ".join(filter(None, written.split("#")))
+        destination = self._or_code(self.links.follow(self.source, *split_anchor(written)), written)
+        if meta["embed"]:
             return self._embed(destination, written, label)
-        return destination.link(label or " › ".join(filter(None, written.split("#"))))
+        if destination.look == "wanted" and "address" in meta:  # to GitHub, it is the label of a Markdown link
+            return self._follow(meta["address"]).link(f"[{shown}]")
+        return destination.link(shown) + escape(meta.get("tail", ""))
 
     def link_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
         return self._follow(str(tokens[idx].attrs["href"])).open_tag()
