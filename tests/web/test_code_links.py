@@ -20,7 +20,7 @@ sources:
 
 Nothing is named here. Call `Cart.add` for each book [@cart].
 
-See app/cart.py:101, [the stock](../app/stock.py#L2), `app/` and `os.path`.
+See app/cart.py:101, [the stock](../app/stock.py#L2), `app/` and `os.path`. No page is called [[Cart.add]] or [[app]].
 
 ![[index#Guide]]
 """
@@ -82,6 +82,7 @@ def test_long_file_says_which_lines_it_shows_and_leads_to_the_rest(url):
 def test_folder_leads_to_its_files_and_a_definition_to_the_paragraphs_that_describe_it(tab, url):
     tab.goto(url + "cart.html")
     expect(tab.locator("article a:has-text('os.path')")).to_have_count(0)
+    expect(tab.locator("a.wanted")).to_have_text(["Cart.add", "app"])
     tab.locator("article a:has(code:text-is('app/'))").click()
     tab.get_by_role("link", name="app/cart.py").click()
     described = tab.locator(".described", has_text="Cart.add is described in")

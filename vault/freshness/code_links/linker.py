@@ -14,7 +14,7 @@ from linkgraph.markdown.comments import is_commented
 from linkgraph.markdown.paragraphs import Paragraph, paragraphs
 from linkgraph.page import ATTACHMENT_SUFFIXES, Link, is_page
 from vault.claims.code.present import Code
-from vault.freshness.code_links.links import IN_PROSE, CodeLink, CodePlace, PageLinks
+from vault.freshness.code_links.links import IN_PROSE, CodeLink, CodePlace, PageLinks, as_destination
 from vault.freshness.code_links.names import Defined, Surroundings, defined_in, meaning, name_in
 from vault.freshness.judge import Case, Judge
 from vault.git.errors import MissingObject
@@ -132,11 +132,15 @@ class _PageLinker:
         """Markdown links to source files. Their paths are from the page, or else from the root of the code."""
         starts = {line: item.line for item in self._paragraphs for line in range(item.line, item.last_line + 1)}
         for edge in self._judge.graph.links(self._path):
-            link, is_own = edge.link, edge.resolved and _is_content(edge.resolved)
-            if link.target and not (is_own or link.embed) and link.line in starts and (place := self._linked(link)):
-                yield CodeLink(link.destination, starts[link.line], place)
+            link = edge.link
+            is_shown = link.line in starts and not is_commented(self._page.comments, link.start, link.end)
+            is_to_content = not link.target or link.embed or (edge.resolved and _is_content(edge.resolved))
+            if is_shown and not is_to_content and (place := self._linked(link)):
+                yield CodeLink(as_destination(link.destination), starts[link.line], place)
 
     def _linked(self, link: Link) -> CodePlace | None:
+        if link.wiki and "." not in posixpath.basename(link.target):  # a page that is not written yet
+            return None
         folder = self._judge.workspace.location.root / posixpath.dirname(self._path)
         from_page = posixpath.relpath((folder / link.target).as_posix(), self._source.repository.root.as_posix())
         anchor = f"#{link.anchor}" if link.anchor and not link.target.endswith(".md") else ""

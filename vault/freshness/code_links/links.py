@@ -26,9 +26,14 @@ class CodePlace(NamedTuple):
 class CodeLink(NamedTuple):
     """Some words of a page, and the place that they mean."""
 
-    written: str  # a code span, a word, a link's destination, a `[@label]`, or a citation as `Citation.text` has it
+    written: str  # a code span, a word, a `[@label]`, a `(destination)`, or a citation as `Citation.text` has it
     line: int  # the first of its paragraph; 0 for the page as a whole
     place: CodePlace
+
+
+def as_destination(destination: str) -> str:
+    """The brackets keep a link to the page `total` apart from the name `total`."""
+    return f"({destination})"
 
 
 class PageLinks:
@@ -42,6 +47,10 @@ class PageLinks:
     def in_text(self, written: str, line: int) -> CodePlace | None:
         """What words mean in the paragraph that starts on `line`, or else where the page first makes that clear."""
         return self._at.get((written, line)) or self._first.get(written)
+
+    def linked(self, destination: str) -> CodePlace | None:
+        """Where a link that the page itself makes leads."""
+        return self._first.get(as_destination(destination))
 
     def cited(self, citation: str) -> CodePlace | None:
         return self._at.get((citation, 0))

@@ -173,7 +173,7 @@ class _Writer(RendererHTML):
 
     def _or_code(self, destination: Destination, written: str) -> Destination:
         """A link to no page, folder of pages or attachment may be to a source file."""
-        if destination.look and (href := self._to_code.of(self._to_code.links.in_text(written, 0))):
+        if destination.look and (href := self._to_code.of(self._to_code.links.linked(written))):
             return Destination(href, "" if self.links.vault.shows_source else "external")
         return destination
 
