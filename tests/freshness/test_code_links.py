@@ -37,6 +37,7 @@ CASES = [
     ("Shown %% `far_away` %%", "far_away", None),
     ("`old_total`", "old_total", ("cart.py", 4, "as it was")),
     ("`lines.txt:1`", "lines.txt:1", ("lines.txt", 2)),
+    ("`lines.txt:1, 2`", "lines.txt:1, 2", ("lines.txt", 2)),
     ("`lines.txt:3`", "lines.txt:3", ("lines.txt", 3, "as it was")),
 ]
 
@@ -55,7 +56,7 @@ def linker(tmp_path_factory):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
 def test_name_leads_to_the_one_definition_that_it_can_mean(linker, case):
     _, written, expected = case
-    place = linker.links(f"{CASES.index(case)}.md").in_text(written, 0)
+    place = linker.links(f"{CASES.index(case)}.md").in_text(written, 9)
     version = ["as it was"] if place and place.blob else []
     assert (place and (place.path, place.lines[0], *version)) == expected
 

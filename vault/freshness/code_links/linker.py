@@ -24,7 +24,7 @@ from vault.source.source import FileAt
 MAX_LINKS = 2_000  # of one page
 _MAX_WRITTEN_CHARS = 400
 _LABEL = re.compile(r"\[@[\w.-]{1,100}\]")
-_PATH_LIKE = re.compile(r"[^\s*?{]*(?:/|\.\w)[^\s*?{]*")
+_PATH_LIKE = re.compile(r"[^\s*?{]*(?:/|\.\w)[^\s*?{]*(?: L?\d[\dL,–-]*)*")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 
 
