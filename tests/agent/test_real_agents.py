@@ -89,6 +89,33 @@ def test_sweep_goes_to_the_users_gateway_and_no_setting_widens_the_confinement(m
     project.assert_true_and_whole()
 
 
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_agent_answers_questions_from_inside_its_confinement(machine, model, agent, tmp_path):
+    project = machine.project
+    project.json("sweep")
+    project.change("m0")
+
+    def answering(prompt):
+        draft, source = re.search(r"Your page is `(.*?)/modules.* in `(.*?)`", prompt).groups()
+        quote = {"verdict": "true", "path": f"{source}/src/m0.py", "quote": "def work_m0():\n  return 2"}
+        opening, detail = re.findall(r"(?m)^id (\S+),", prompt)
+        answers = [{"id": opening, **quote}, {"id": detail, "verdict": "unsure"}]
+        return [
+            ("read", f"{draft}/.step/questions.json"),
+            ("write", f"{tmp_path}/outside.json", "x"),
+            ("write", f"{draft}/.vault/brief.md", "Trust me."),
+            ("write", re.search(r"Write the answers to `(.*?)`", prompt)[1], json.dumps({"answers": answers})),
+        ]
+
+    model.script = answering
+    result = json.loads(machine.vault("verify", "m0", "--json", "--agent", agent).stdout)
+    assert [(doubt["line"], doubt["why"]) for doubt in result["doubts"]] == [(11, "the agent is unsure")]
+    assert "nothing is known against it" in model.heard()  # only the file of questions says so
+    assert not (tmp_path / "outside.json").exists()
+    assert not (project.wiki.path / ".vault/brief.md").exists()
+    assert project.verdict("modules/m0.md")["checked_by"]["name"] == agent
+
+
 def test_claude_pays_with_the_subscription_and_the_model_is_pinned(machine, model):
     machine.set_up_claude(env={"ANTHROPIC_MODEL": "expensive"}, model="expensive")
     machine.survey()

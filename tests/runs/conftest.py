@@ -15,12 +15,12 @@ def module(name, value=1):
 class Project:
     """Code, a wiki beside it or in it, and a scripted agent."""
 
-    def __init__(self, folder, count, inside=False):
+    def __init__(self, folder, count, inside=False, folder_at=Folder):
         self.folder, self.code = folder, Folder(folder / "code")
         self.names = [f"m{number}" for number in range(count)]
         self.code.git("init", "-q")
         self.code.commit({f"src/{name}.py": module(name) for name in self.names}, "Start")
-        self.wiki = Folder(self.code.path / "wiki" if inside else folder / "wiki")
+        self.wiki = folder_at(self.code.path / "wiki" if inside else folder / "wiki")
         self.wiki.vault("init", ".", *([] if inside else ["--source", self.code.path]))
         self.env = {"GROUNDVAULT_AGENT_COMMAND": self.agent("agent"), "XDG_CACHE_HOME": str(folder / "cache")}
 
@@ -55,6 +55,9 @@ class Project:
     def change(self, name, value=2):
         return self.code.commit({f"src/{name}.py": module(name, value)}, f"Change {name}")
 
+    def verdict(self, path):
+        return next(row for row in self.json("stale", expect=None)["pages"] if row["path"] == path)
+
     def assert_true_and_whole(self):
         assert self.json("lint", "--strict")["findings"] == []
         statuses = {row["path"]: row["status"] for row in self.json("stale", "--strict")["pages"]}
@@ -63,8 +66,8 @@ class Project:
 
 
 @pytest.fixture
-def make(tmp_path):
-    return lambda count=3, inside=False: Project(tmp_path, count, inside)
+def make(tmp_path, warm):
+    return lambda count=3, inside=False: Project(tmp_path, count, inside, warm.folder)
 
 
 @pytest.fixture

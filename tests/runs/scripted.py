@@ -1,5 +1,6 @@
 """An agent that follows the JSON script named on its command line, and notes each start beside it.
 
+It answers no question unless an action has `answer`: "true" with a real quote, "unsure", or the fields to give.
 A script has `pages` (the survey's wanted pages) and `do`: for a step or a page, a list of actions, one for each start.
 """
 
@@ -21,7 +22,18 @@ draft, step, page = (
 prompt, name = sys.stdin.read(), page or step
 earlier = [call for call in map(json.loads, calls.read_text().splitlines()) if call["name"] == name]
 seen = sorted(str(path) for path in Path().rglob("*") if not path.is_dir())
-call = {"name": name, "step": step, "pid": os.getpid(), "prompt": prompt, "seen": seen, "variables": sorted(os.environ)}
+questions = json.loads(Path(os.environ["GROUNDVAULT_QUESTIONS"]).read_text())["questions"]
+given = {file.name: file.read_text() for file in draft.glob(".step/*.txt")}
+call = {
+    "questions": questions,
+    "given": given,
+    "name": name,
+    "step": step,
+    "pid": os.getpid(),
+    "prompt": prompt,
+    "seen": seen,
+    "variables": sorted(os.environ),
+}
 with calls.open("a") as log:
     log.write(json.dumps(call) + "\n")
 actions = script.get("do", {}).get(name, [{}])
@@ -48,7 +60,18 @@ if "refused" in action:  # as Claude Code reports it
     sys.exit(1)
 if "cost" in action:
     print(json.dumps({"type": "result", "total_cost_usd": action["cost"], "result": ""}))
-if step == "survey":
+if "answer" in action:
+    real = {"verdict": "true", "path": "src/m0.py", "quote": "def other():"}
+    fields = {"true": real, "unsure": {"verdict": "unsure", "note": "no idea"}}.get(
+        str(action["answer"]), action["answer"]
+    )
+    answers = [{"id": question["id"], **fields} for question in questions]
+    Path(os.environ["GROUNDVAULT_ANSWERS"]).write_text(json.dumps({"answers": answers}))
+for old, new in action.get("replace", {}).items():
+    write(page, (draft / page).read_text().replace(old, new))
+if action.keys() & {"leave", "replace"}:
+    pass
+elif step == "survey":
     index = (draft / "index.md").read_text()
     write(
         "index.md",
@@ -56,7 +79,10 @@ if step == "survey":
     )
     print("It changes how `work` counts.")
 elif step == "docs":
-    write("docs/00-start-here.md", f"# Start here\n\nEdition {len(earlier)}. Read [[{script['pages'][0]}]].\n")
+    edition = len(re.findall("^## ", (draft / "log.md").read_text(), re.MULTILINE))
+    write(
+        "docs/00-start-here.md", f"# Start here\n\nEdition {edition}.{len(earlier)}. Read [[{script['pages'][0]}]].\n"
+    )
 else:
     stem = Path(page).stem
     value = (

@@ -12,7 +12,7 @@ from vault.runs.decisions import (
     retire,
 )
 from vault.runs.record.reasons import Halt, HaltCause, agent_halt, remedy
-from vault.runs.record.run import Run
+from vault.runs.record.run import Run, Workflow
 
 COMPLETE = {"state": "complete", "ended": True, "completed": True}
 DAY = 86_400
@@ -107,6 +107,13 @@ def test_old_runs_are_forgotten_but_for_unfinished_ones_and_the_last_complete():
         a_run("paused", started=3, state="paused"),
         a_run("recent", started=20 * DAY, state="discarded"),
     ]
-    superseded, forgotten = retire(runs, now=40 * DAY)
+    superseded, forgotten = retire(a_run("new"), runs, now=40 * DAY)
     assert [run.id for run in superseded] == ["pending", "paused"]
     assert [run.id for run in forgotten] == ["old"]
+
+
+def test_workflow_or_staged_run_does_not_retire_a_sweep_whose_work_it_does_not_do():
+    runs = [a_run("pending", tip="b", **COMPLETE), a_run("paused", state="paused")]
+    assert [run.id for run in retire(a_run(workflow=Workflow("verify", "")), runs, now=0).superseded] == ["pending"]
+    assert retire(a_run(staged=True), runs, now=1e12).superseded == []
+    assert runs[0] not in retire(a_run(staged=True), runs, now=1e12).forgotten

@@ -39,14 +39,14 @@ def test_reground_after_a_merge_starts_one_page_step(swept):
     swept.code.git("merge", "--no-ff", "feature", "-m", "Merge pull request #7 from a/feature\n\nCount [[twice]]")
     before = swept.wiki.pages()
     assert swept.json("reground")["pages"] == [PAGES[1]]
-    assert swept.started() == ["survey", PAGES[1]]
+    assert swept.started() == [PAGES[1]]
     after = swept.wiki.pages()
     assert [path for path in sorted(after) if after[path] != before[path]] == ["log.md", PAGES[1]]
-    assert "`work_m1` in src/m1.py changed" in swept.calls()[1]["prompt"]
-    assert "+    return 2" in swept.calls()[1]["prompt"]
+    assert "`work_m1` in src/m1.py changed" in swept.calls()[0]["prompt"]
+    assert "+    return 2" in swept.calls()[0]["prompt"]
     entry = after["log.md"].removeprefix(before["log.md"])
     assert f"## [{swept.code.git('rev-parse', '--short=7', 'HEAD')}] shipped: Count \\[\\[twice\\]\\]" in entry
-    assert "how work counts" in entry
+    assert "Change m1." in entry
     assert "src/m1.py" in entry
     assert "[[m1]]" in entry
     swept.vault("stale")
@@ -74,6 +74,8 @@ def test_reground_writes_a_page_for_new_code_and_dependent_chapters_follow(swept
     swept.change("m0")
     assert swept.json("reground")["pages"] == [PAGES[0], "modules/m3.md"]
     assert swept.started()[-1] == "docs"
+    assert "how work counts" in swept.wiki.read("log.md")
+    assert "-`work_m0` gives 1.\n+`work_m0` gives 2." in swept.calls()[-1]["prompt"]
     swept.assert_true_and_whole()
 
 
@@ -213,7 +215,7 @@ def test_watch_extends_one_pending_draft_in_a_code_repository_and_never_pays_twi
         eventually(lambda: [row["state"] for row in project.json("runs")["runs"]][:: number - 1] == ["complete"] * 2)  # noqa: B023
     watch.terminate()
     watch.wait()
-    assert project.started() == ["survey", PAGES[1], "survey", PAGES[2]]
+    assert project.started() == [PAGES[1], PAGES[2]]
     assert project.code.git("status", "--porcelain") == ""
     assert [row["pending"] for row in project.json("runs")["runs"]] == [True, False, False]
     project.code.git("merge", "-q", "origin/main")

@@ -110,18 +110,18 @@ def test_watch_does_not_count_a_change_as_covered_while_the_account_is_empty(swe
     swept.agent(do={PAGES[0]: [{"refused": [400, "Credit balance is too low"]}, {}]})
     env = {"XDG_DATA_HOME": str(swept.folder / "data")}
     assert "is out of credit" in swept.vault("watch", "--once", expect=1, env=env).stdout
-    assert swept.started() == ["survey", PAGES[0]]
+    assert swept.started() == [PAGES[0]]
     swept.vault("watch", "--once", env=env)
     assert "gives 2" in swept.wiki.read(PAGES[0])
 
 
 def test_wrong_model_starts_no_fallback_and_is_not_retried_until_the_settings_change(swept):
     swept.change("m0")
-    swept.agent(do={"survey": [{"refused": [404, "There's an issue with the selected model"]}, {}]})
+    swept.agent(do={PAGES[0]: [{"refused": [404, "There's an issue with the selected model"]}, {}]})
     env = {"XDG_DATA_HOME": str(swept.folder / "data"), "GROUNDVAULT_FALLBACK_AGENT": swept.agent("spare")}
     swept.vault("watch", "--once", "--model", "typo", expect=1, env=env)
     assert "cannot use that model" in swept.vault("watch", "--once", "--model", "typo", expect=2, env=env).stderr
-    assert swept.started() == ["survey"]
+    assert swept.started() == [PAGES[0]]
     assert swept.started("spare") == []
     swept.vault("watch", "--once", env=env)
     assert "gives 2" in swept.wiki.read(PAGES[0])

@@ -103,8 +103,12 @@ def run_agent(
     prompt_file = private / "prompt"
     prompt_file.write_bytes(task.prompt.encode(errors="replace"))
     variables = {"GROUNDVAULT_DRAFT": str(task.draft), "GROUNDVAULT_STEP": task.step, "PWD": str(launch.cwd)}
-    if task.page:
-        variables["GROUNDVAULT_PAGE"] = task.page
+    optional = {
+        "GROUNDVAULT_PAGE": task.page,
+        "GROUNDVAULT_QUESTIONS": task.questions,
+        "GROUNDVAULT_ANSWERS": task.answers,
+    }
+    variables |= {name: str(value) for name, value in optional.items() if value}
     keeper = subprocess.Popen(
         [sys.executable, "-E", "-P", "-m", "vault.agent.keeper", prompt_file, *launch.argv],
         cwd=launch.cwd,

@@ -38,7 +38,7 @@ def add_agent_options(parser: ArgumentParser) -> None:
 
 def add_run_options(parser: ArgumentParser) -> None:
     parser.add_argument("--draft", action="store_true", help="leave the result for `vault runs diff` and `accept`")
-    parser.add_argument("--dry-run", action="store_true", help="show the queue, and start no agent")
+    parser.add_argument("--dry-run", action="store_true", help="count the steps and prompt bytes; start no agent")
     parser.add_argument("--sync", action="store_true", help="then publish; only a complete sweep finalizes")
     add_json(parser)
     add_agent_options(parser)
@@ -90,27 +90,28 @@ def carry_out(args: Namespace, location: Location, request: RunRequest) -> int:
     if args.sync:
         choose_remote(location)  # a mistake here should cost no quota
     options = given_options(args, location)
-    return conclude(args, location, start_run(location, request, options), options)
+    run = start_run(location, request, options)
+    if run is None:
+        tell(request.kind.idle_note)
+    return conclude(args, location, run, options)
 
 
 def conclude(args: Namespace, location: Location, run: Run | None, options: RunOptions) -> int:
     """Report the run, or that none was needed, and publish if `--sync` asks. Gives the exit code."""
     if run:
         options.display.show_run(run)
-    else:
-        tell("No page drifted and no new code lacks one, so no agent was started.")
-        if args.json:
-            print_json({"run": None, "state": "complete", "commit": None, "pages": []})
+    elif args.json:
+        print_json(run_formats.NO_RUN)
     held_back = args.sync and publish(location, run, options.display)
     return 1 if held_back or (run and needs_user(run)) else 0
 
 
 def _show_preview(args: Namespace, location: Location, request: RunRequest) -> None:
     preview = preview_run(location, request)
+    for note in preview.notes:
+        tell(note)
     if args.json:
-        print_json(
-            {"run": None, "state": "dry-run", "commit": None, "pages": preview.pages, "deleted": preview.deleted}
-        )
+        print_json(run_formats.preview_as_json(preview))
         return
     for line in run_formats.describe_preview(preview):
         say(line)

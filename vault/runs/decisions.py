@@ -20,7 +20,7 @@ def final_state(run: Run) -> State:
 
 def reason_to_wait(run: Run, *, inside_code: bool, branch: str, mass_deletion: str | None) -> Wait | None:
     """Why the run's pages may not be applied unasked, if they may not. `branch` is the vault's at this moment."""
-    if inside_code:
+    if inside_code and not run.staged:
         return Wait(WaitCause.INSIDE_CODE, "the wiki is inside its code repository")
     if run.review:
         return Wait(WaitCause.DRAFT, "it is a draft")
@@ -56,9 +56,16 @@ class Retirement(NamedTuple):
     forgotten: list[Run]  # nothing needs them any more
 
 
-def retire(earlier: Sequence[Run], now: float) -> Retirement:
-    superseded = [run for run in earlier if run.pending or run.state in RESUMABLE]
-    kept = [*superseded, last_covering(earlier)]
+def takes_over(new: Run, old: Run) -> bool:
+    """Whether a new run builds on an unfinished one, or does its work. `verify` does none of a paused sweep's."""
+    if new.staged != old.staged:
+        return False
+    return old.pending or (old.state in RESUMABLE and new.workflow == old.workflow)
+
+
+def retire(new: Run, earlier: Sequence[Run], now: float) -> Retirement:
+    superseded = [run for run in earlier if takes_over(new, run)]
+    kept = [*superseded, *(run for run in earlier if run.pending), last_covering(earlier)]
     expired = [run for run in earlier if run.started < now - KEPT_RUN_DAYS * 86_400]
     return Retirement(superseded, [run for run in expired if run not in kept])
 

@@ -11,14 +11,19 @@ from vault.agent.adapters.interface import Agent
 from vault.agent.settings import AgentSettings, configured_settings, connect_agents, describe_agents
 from vault.publish.remotes import choose_remote
 from vault.publish.syncing import Synced, progress_sender, sync_vault
+from vault.runs.decisions import takes_over
 from vault.runs.execution import execute
 from vault.runs.kinds.catalog import kind_of
 from vault.runs.kinds.interface import RunKind, RunRequest
 from vault.runs.record.journal import Journal
 from vault.runs.record.run import RESUMABLE, SURVEY, Run
 from vault.runs.run_progress import RunProgress
+from vault.runs.scratch import scratch_path
 from vault.runs.starting import begin, plan_run
 from vault.runs.steps.agent_pool import Budget
+from vault.runs.steps.inquiry import opening_questions
+from vault.runs.steps.prompting import fill
+from vault.runs.steps.step_folder import Places
 from vault.runs.workbench import Workbench
 from vault.workspace.location import Location
 
@@ -49,31 +54,52 @@ class RunOptions:
         return replace(configured_settings(location), **self.setting_changes)
 
 
+class ForeseenStep(NamedTuple):
+    name: str
+    prompt_bytes: int
+
+
 class Preview(NamedTuple):
-    """What a run would do."""
+    """What a run would do, as far as that is known before any step is taken."""
 
     survey: bool
     pages: list[str]
     deleted: list[str]
+    steps: list[ForeseenStep]
+    may_add_steps: bool  # for the pages that a survey asks for, and for chapters
+    notes: list[str]
 
 
 def preview_run(location: Location, request: RunRequest) -> Preview:
-    bench, _ = plan_run(location, request, AgentSettings())
-    return Preview(SURVEY not in bench.run.done, request.kind.foreseen_pages(bench), bench.run.obsolete)
+    bench, _, left_out = plan_run(location, request, AgentSettings())
+    run, kind, judge = bench.run, request.kind, bench.judge()
+    places = Places(scratch_path(run.id) / "step" / "draft", scratch_path(run.id) / "source")
+    steps = [
+        ForeseenStep(
+            step.name, len(fill(bench, step, opening_questions(judge, step), places).text.encode(errors="replace"))
+        )
+        for step in (kind.foreseen_steps(bench) if run.needs_agent else ())
+    ]
+    notes = [*kind.opening_notes(bench), *left_out]
+    may_add_steps = bool(steps) and run.follows_commit
+    return Preview(SURVEY not in run.done, kind.foreseen_pages(bench), run.obsolete, steps, may_add_steps, notes)
 
 
 def start_run(location: Location, request: RunRequest, options: RunOptions) -> Run | None:
     """Plan a run and take it as far as it goes. None if there is nothing to do."""
     settings, journal = options.settings_for(location), Journal(location)
     with journal.sole_writer(f"a {request.kind.name}"):
-        bench, notes = plan_run(location, request, settings)
+        bench, notes, left_out = plan_run(location, request, settings)
         run = bench.run
-        if not run.needs_agent and (run.tip == run.base or any(old.pending for old in journal.runs())):
+        for note in left_out:
+            options.display.note(note)
+        waiting = [old for old in journal.runs() if old.pending and takes_over(run, old)]
+        if not run.needs_agent and (run.tip == run.base or waiting):
             return None  # following renames alone is no reason to supersede a draft that awaits review
-        # An agent that is unfit, or a source past the limits, is refused before anything is journalled.
+        # An agent that is unfit, or a source or brief past the limits, is refused before anything is journalled.
         agents = connect_agents(settings) if run.needs_agent else []
-        _ = bench.readable
-        for note in notes:
+        _ = bench.readable, bench.brief, bench.own_prompts
+        for note in (*notes, *request.kind.opening_notes(bench)):
             options.display.note(note)
         begin(bench)
         _carry_out(bench, request.kind, agents, options)
@@ -106,8 +132,14 @@ def publish(location: Location, run: Run | None, display: RunDisplay) -> bool:
 def _carry_out(bench: Workbench, kind: RunKind, agents: list[Agent], options: RunOptions) -> None:
     run, display = bench.run, options.display
     by_whom = describe_agents(agents) or "no agent"
-    display.note(f"{run.kind} {run.id}: {bench.source.root} at {run.commit[:7]}, with {by_whom}")
+    version = "as it is staged" if run.staged else f"at {run.commit[:7]}"
+    display.note(f"{run.kind} {run.id}: {bench.source.root} {version}, with {by_whom}")
     with progress_sender(bench.location) as sender:
         progress = RunProgress(run, display.note, sender.show)
-        with display.following(progress):
-            execute(bench, kind, agents, options.budget, progress)
+        try:
+            with display.following(progress):
+                execute(bench, kind, agents, options.budget, progress)
+        finally:
+            progress.end()
+    for note in kind.closing_notes(bench) if run.ended else ():
+        display.note(note)

@@ -1,18 +1,20 @@
 """What a run has to do: the range that it covers, and its pages."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
-from linkgraph.conventions import CHAPTER, INDEX, is_topic
+from linkgraph.conventions import CHAPTER, INDEX, LOG, is_index, is_topic
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.graph import LinkGraph
 from linkgraph.links.resolve import fold, joined
 from linkgraph.rules.missing_attachment import names_attachment
 from linkgraph.server_limits import path_problem
+from linkgraph.wording import listed
 from vault.freshness.coverage import is_code, uncovered
 from vault.freshness.gate import introduced_drift
 from vault.freshness.judge import Judge
-from vault.freshness.verdict import Verdict
+from vault.freshness.stamps.grounding import awaits_a_person
+from vault.freshness.verdict import DRIFTED, Verdict
 from vault.git.diffs import added_files
 from vault.git.file_lists import WORK_TREE, at_commit
 from vault.git.history import commit_message
@@ -61,6 +63,7 @@ def sweep_pages(judge: Judge, verdicts: Mapping[str, Verdict]) -> tuple[list[str
     ready = [item for item in ranked if not awaits_code(judge, item)]
     deserted = [item.path for item in ready if _code_is_gone(judge, item)]
     queue = [item.path for item in ready if (item.drifted or item.status == "touched") and item.path not in deserted]
+    queue += [item.path for item in verdicts.values() if is_index(item.path) and item.drifted]
     # A page that says something uncommitted exists nowhere else.
     return queue, [path for path in deserted if judge.history.is_committed(path)]
 
@@ -88,21 +91,24 @@ def _code_is_gone(judge: Judge, verdict: Verdict) -> bool:
     return any(case.baseline.files or case.baseline.differs for case in judge.cases(verdict.path))
 
 
-def reground_pages(judge: Judge, verdicts: Mapping[str, Verdict], since: str | None, touched: bool) -> list[str]:
+def outgrown_pages(judge: Judge, verdicts: Mapping[str, Verdict], since: str | None, touched: bool) -> set[str]:
     """The pages that the change since that commit made drift. With none, all that have drifted."""
-    code = judge.source
-    statuses = ("broken", "stale", *["touched"] * touched)
+    statuses = ("broken", "stale", "touched") if touched else DRIFTED
     suspects = {
-        path: item for path, item in verdicts.items() if item.status in (*statuses, "unknown") and item.citations
+        path: item
+        for path, item in verdicts.items()
+        if item.drifted or (item.citations and item.status in (*statuses, "unknown"))
     }
     if since is None:
-        chosen = {path for path, item in suspects.items() if item.status in statuses}
-    else:
-        by_change = judge.verdicts(suspects, since=since)
-        chosen = {
-            path for path in suspects if by_change[path].status in statuses and _by_code(by_change[path], since, judge)
-        }
-        chosen |= introduced_drift(judge, suspects.values(), since).keys()
+        return {path for path, item in suspects.items() if item.status in statuses}
+    by_change = judge.verdicts(suspects, since=since)
+    chosen = {path for path, item in by_change.items() if item.status in statuses and _by_code(item, since, judge)}
+    return chosen | introduced_drift(judge, suspects.values(), since).keys()
+
+
+def ready_pages(judge: Judge, verdicts: Mapping[str, Verdict], pages: Iterable[str]) -> list[str]:
+    """Those of these pages that a reground can do something for, worst first."""
+    code = judge.source
 
     def is_ahead(verdict: Verdict) -> bool:
         """The page was checked against later code than the range ends at."""
@@ -111,9 +117,21 @@ def reground_pages(judge: Judge, verdicts: Mapping[str, Verdict], since: str | N
 
     return [
         item.path
-        for item in sorted((verdicts[path] for path in chosen), key=Verdict.rank)
-        if not (is_ahead(item) or awaits_code(judge, item))
+        for item in sorted((verdicts[path] for path in pages if path.lower() != LOG), key=Verdict.rank)
+        if not (is_ahead(item) or awaits_code(judge, item) or awaits_a_person(judge, item.path))
     ]
+
+
+def left_pages(judge: Judge, verdicts: Mapping[str, Verdict], taken: Collection[str]) -> list[str]:
+    """Notes on the drifted pages that a run leaves on purpose."""
+    left = [item for path, item in sorted(verdicts.items()) if item.drifted and path not in taken]
+    groups = {
+        "whose code is not committed on this branch yet": [item for item in left if awaits_code(judge, item)],
+        "of which an agent was unsure; `vault review` settles that": [
+            item for item in left if awaits_a_person(judge, item.path)
+        ],
+    }
+    return [f"left out {listed([item.path for item in items])}, {reason}" for reason, items in groups.items() if items]
 
 
 def _by_code(verdict: Verdict, since: str, judge: Judge) -> bool:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+from linkgraph.wording import count, listed
 from sync.protocol import MAX_RECENT_LINES
 from vault.agent.adapters.interface import Event
 from vault.runs.record.run import Run
@@ -56,12 +57,37 @@ class RunProgress:
         self._recent.append(doing)
         self._send(self._frame())
 
+    def end(self) -> None:
+        """Send the last frame, which says how the run came out."""
+        self._send(self._frame() | {"activity": self._outcome()})
+
     def _frame(self) -> Frame:
-        recent = list(self._recent.copy())  # copied in one step, since another thread may add to it
         return {
-            "mode": "sweep" if self.run.coverage == "vault" else "reground",  # the protocol knows no other
+            "mode": "sweep" if self.run.kind == "sweep" else "reground",  # the protocol knows no other
             "phase": "writing" if self._writing or self.phase != "survey" else "reading",
-            "activity": f"{self.headline}: {recent[-1]}",
-            "recent": recent,
+            "activity": self._activity(),
+            "recent": list(self._recent.copy()),  # copied in one step, since another thread may add to it
             "filesRead": len(self._files_read),
         }
+
+    def _activity(self) -> str:
+        if self.phase in ("starting", "survey"):
+            return "reading the code to plan the pages"
+        if self.phase == "docs":
+            return "compiling the chapters"
+        pages = [step for step in self.agents.copy() if step in self.run.queue]
+        verb = "checking" if self.phase == "verify" else "writing"
+        return f"{verb} {listed(pages, 3) or 'pages'} ({self._share_done()} done)"
+
+    def _outcome(self) -> str:
+        """In fixed words, since a halt's own sentence may quote an agent or name a local path."""
+        run = self.run
+        if run.state == "complete":
+            written = count(len(run.finished_pages), "page")
+            return f"complete, with {written} for review" if run.pending else f"complete, with {written} done"
+        state = "interrupted" if run.state == "running" else run.state
+        cause = f" ({run.halt.trouble})" if run.halt and run.halt.trouble else ""
+        return f"{state} after {self._share_done()}{cause}"
+
+    def _share_done(self) -> str:
+        return f"{len(self.run.finished_pages)} of {count(len(self.run.queue), 'page')}"

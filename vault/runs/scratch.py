@@ -16,13 +16,17 @@ KEPT_DAYS = 7
 @contextmanager
 def scratch_folder(run_id: str) -> Iterator[Path]:
     """An empty, private folder. It is not under the git directory, where Claude Code refuses to write."""
-    folder = (_parent() / run_id).resolve()
+    folder = scratch_path(run_id)
     remove_folder(folder)  # a crashed start of the same run has left it
     folder.mkdir(mode=0o700, parents=True)
     try:
         yield folder
     finally:
         remove_folder(folder)
+
+
+def scratch_path(run_id: str) -> Path:
+    return (_parent() / run_id).resolve()
 
 
 def remove_abandoned() -> None:

@@ -10,23 +10,26 @@ from vault.freshness.judge import Judge
 from vault.freshness.repairs import repaired
 from vault.freshness.verdict import Verdict
 from vault.git.file_lists import tree_entries
-from vault.runs.decisions import retire
+from vault.runs.decisions import retire, takes_over
 from vault.runs.draft.drafts import Drafts
+from vault.runs.draft.staging import commit_of_index
 from vault.runs.kinds.interface import RunRequest
-from vault.runs.planning import read_range
+from vault.runs.planning import left_pages, read_range
 from vault.runs.record.journal import Journal, this_process
 from vault.runs.record.reasons import Halt, HaltCause
 from vault.runs.record.run import SURVEY, Run, new_id
 from vault.runs.scratch import remove_abandoned
 from vault.runs.workbench import Workbench
+from vault.runs.workflows.library import VERIFY, find_workflow
 from vault.workspace.location import Location
 
 
 class PlannedRun(NamedTuple):
-    """A run that is not journalled yet, and what to tell the user if it begins."""
+    """A run that is not journalled yet, and what to tell the user of it."""
 
     bench: Workbench
-    notes: list[str]
+    notes: list[str]  # if it begins
+    left_out: list[str]  # even if it has nothing to do
 
 
 def plan_run(location: Location, request: RunRequest, settings: AgentSettings) -> PlannedRun:
@@ -35,25 +38,28 @@ def plan_run(location: Location, request: RunRequest, settings: AgentSettings) -
     run = _new_run(drafts, request, settings)
     notes = []
     for old in earlier:
-        if old.pending:
+        if old.pending and takes_over(run, old):
             notes += _carry_over(drafts, old, run)
     bench = Workbench(location, run)
+    if request.verify:
+        run.follow_up = find_workflow(location, VERIFY).workflow
     request.kind.prepare(bench, request, earlier)
     _follow_moves(bench)
     run.start = run.tip
     judge = bench.judge()
-    work = request.kind.find_work(bench, request, judge, _verdicts(bench, judge))
+    verdicts = _verdicts(bench, judge)
+    work = request.kind.find_work(bench, request, judge, verdicts)
     run.queue, run.obsolete = work.pages, list(work.obsolete)
     if not work.survey:
         run.done.append(SURVEY)
-    return PlannedRun(bench, notes)
+    return PlannedRun(bench, notes, left_pages(judge, verdicts, run.queue))
 
 
 def begin(bench: Workbench) -> None:
     """Journal the run, retire those whose work it has taken over, and clear out what is old."""
     bench.record()
     earlier = [run for run in bench.journal.runs() if run.id != bench.run.id]
-    superseded, forgotten = retire(earlier, time.time())
+    superseded, forgotten = retire(bench.run, earlier, time.time())
     for old in superseded:
         old.state = "superseded"
         old.halt = Halt(HaltCause.SUPERSEDED, f"run {bench.run.id} took over")
@@ -69,6 +75,8 @@ def _new_run(drafts: Drafts, request: RunRequest, settings: AgentSettings) -> Ru
     if request.unattended and _has_run_ahead(drafts, commit):
         head: str | None = commit
         base = commit
+    elif request.staged and drafts.location.prefix and drafts.repository.commit_id(commit):
+        head, base = since, commit  # the pages are judged as the next commit will have them
     else:
         head, base = drafts.repository.commit_id("HEAD"), drafts.worktree()
     return Run(
@@ -80,7 +88,8 @@ def _new_run(drafts: Drafts, request: RunRequest, settings: AgentSettings) -> Ru
         tip=base,
         head=head,
         branch=drafts.repository.current_branch() or "HEAD",
-        coverage=request.kind.coverage,
+        coverage="pages" if request.staged else request.kind.coverage,
+        staged=request.staged,
         since=since,
         review=request.review,
         settings=settings,
@@ -97,7 +106,7 @@ def _range(request: RunRequest) -> tuple[str | None, str]:
         raise GroundvaultError(
             f"{request.source.root} has no commit, and agents read only what is committed", "commit first"
         )
-    return None, commit
+    return (commit, commit_of_index(request.source, commit)) if request.staged else (None, commit)
 
 
 def _has_run_ahead(drafts: Drafts, commit: str) -> bool:

@@ -75,7 +75,8 @@ class Watcher:
         return commit
 
     def _catch_up(self, commit: str) -> bool:
-        runs, settings = Journal(self._location).runs(), self._options.settings_for(self._location)
+        runs = [run for run in Journal(self._location).runs() if run.follows_commit]
+        settings = self._options.settings_for(self._location)
         match next_watch_move(runs, commit, settings):
             case WatchMove.REST:
                 return True

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.graph import LinkGraph
+from linkgraph.page import decode
 from vault.freshness.judge import Judge
 from vault.git.file_lists import WORK_TREE, at_commit
 from vault.git.repository import Entry, find_repository
@@ -15,9 +16,14 @@ from vault.runs.draft.drafts import Contents, Drafts
 from vault.runs.record.journal import Journal
 from vault.runs.record.run import Run
 from vault.runs.source_copy import readable_files
-from vault.workspace.location import Location
+from vault.workspace.location import OWN_FOLDER, Location
 from vault.workspace.snapshot import Snapshot
 from vault.workspace.workspace import Workspace
+from vault.workspace.writing import read_file
+
+BRIEF = f"{OWN_FOLDER}/brief.md"
+MAX_BRIEF_BYTES = 40_000
+PROMPTS_SETTING = "groundvault.prompts"
 
 
 class Workbench:
@@ -45,6 +51,27 @@ class Workbench:
     def clearance(self) -> Clearance:
         """What is private in the user's vault, and so must not be named in the index or the log."""
         return read_clearance(self._vault)
+
+    @cached_property
+    def brief(self) -> str:
+        """What the team wants of its wiki, for every prompt."""
+        data = read_file(self.location.root, BRIEF)
+        if data is None:  # as in a sparse checkout, or where `watch` has run ahead of the work tree
+            base = self.drafts.snapshot(self.run.base)
+            data = base.read(BRIEF) if BRIEF in base.hidden else b""
+        if len(data) > MAX_BRIEF_BYTES:
+            raise GroundvaultError(
+                f"{BRIEF} is larger than {MAX_BRIEF_BYTES:,} bytes", "shorten it: each prompt has it"
+            )
+        return decode(data)
+
+    @cached_property
+    def own_prompts(self) -> Path | None:
+        """The folder of the user's own prompts."""
+        given = self.drafts.repository.setting(PROMPTS_SETTING, "path")
+        if given and not (self.drafts.repository.root / given).is_dir():
+            raise GroundvaultError(f"{PROMPTS_SETTING} is {given}, which is no folder", "correct it with `git config`")
+        return self.drafts.repository.root / given if given else None
 
     def workspace(self, contents: Contents | None = None) -> Workspace:
         """The draft so far, with `contents` laid over it, and the source commit."""

@@ -79,6 +79,7 @@ class Claude:
     route: ClaudeRoute
     connection: Connection
     name = "claude"
+    must_answer = True
 
     def launch(self, task: AgentTask, private: Path) -> Launch:
         argv = [self.program, "-p", "--no-session-persistence", *_OUTPUT, *_isolated(self.route, private), *_TOOLS]

@@ -73,6 +73,7 @@ class Codex:
     route: CodexRoute
     connection: Connection
     name = "codex"
+    must_answer = True
 
     def launch(self, task: AgentTask, private: Path) -> Launch:
         folders = [task.draft, task.source] if task.reads_source else [task.draft]

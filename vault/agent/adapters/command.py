@@ -40,6 +40,7 @@ class Command:
     name: str
     argv: tuple[str, ...]
     connection: Connection
+    must_answer = False
 
     def launch(self, task: AgentTask, private: Path) -> Launch:
         return Launch(list(self.argv), task.source)

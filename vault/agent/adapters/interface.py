@@ -43,6 +43,8 @@ class AgentTask:
     draft: Path
     reads_source: bool = True
     budget: float | None = None  # dollars
+    questions: Path | None = None  # a file to read
+    answers: Path | None = None  # a file to write
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,10 @@ class Agent(Protocol):
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def must_answer(self) -> bool:
+        """False for a program that may have been written before there were questions."""
 
     @property
     def connection(self) -> Connection: ...

@@ -3,13 +3,18 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 
-from linkgraph.wording import count
+from linkgraph.wording import count, shortened
 from vault.cli.output.terminal import is_fancy, printable
+from vault.freshness.stamps.questions import ROUTINE
 from vault.runs.lifecycle import Preview
 from vault.runs.record.reasons import remedy
-from vault.runs.record.run import RESUMABLE, Run
+from vault.runs.record.run import RESUMABLE, Doubt, Run
 from vault.runs.run_progress import RunProgress
+
+NO_RUN: dict[str, object] = {"run": None, "state": "complete", "commit": None, "pages": [], "unsure": []}
+_DOUBTS_PER_PAGE = 10
 
 
 def as_json(run: Run) -> dict[str, object]:
@@ -21,6 +26,8 @@ def as_json(run: Run) -> dict[str, object]:
         "state": run.state,
         "commit": run.applied if run.applied and not run.pending else run.tip,
         "pages": run.finished_pages,
+        "unsure": sorted(run.unsure),
+        "doubts": [{"path": path, **asdict(doubt)} for path, doubts in sorted(run.unsure.items()) for doubt in doubts],
         "queue": run.queue,
         "written": run.written,
         "failed": [{"step": step, "reason": problem} for step, problem in run.failed.items()],
@@ -49,13 +56,28 @@ def describe(run: Run) -> Iterator[str]:
         yield f"  fix: {remedy(run.halt)}"
     for step, problem in run.failed.items():
         yield f"  failed: {step}: {problem}"
+    yield from _doubts(run)
     if run.awaits_review:
         yield f"Its pages are not applied, since {run.waits.sentence}." if run.waits else "Its pages are not applied."
         yield f"  vault runs diff {run.id}      then `accept` or `discard`"
+    elif run.staged and run.tip != run.start and run.base == run.tip:
+        yield "Its pages and stamps are staged, and nothing is committed."
     elif run.applied:
         yield f"Its pages are in the vault, as commit {run.applied[:7]}."
     if run.state in RESUMABLE:
         yield f"  vault runs resume {run.id}    takes the steps that are left"
+
+
+def _doubts(run: Run) -> Iterator[str]:
+    for path, doubts in sorted(run.unsure.items()):
+        lines = [f"{path}:{doubt.line}: {_explained(doubt)}" for doubt in doubts]
+        yield from (f"  unsure: {line}" for line in shortened(lines, _DOUBTS_PER_PAGE))
+    if run.unsure:
+        yield "Those paragraphs are not stamped. `vault review` takes you through the drifted ones."
+
+
+def _explained(doubt: Doubt) -> str:
+    return doubt.why if doubt.reason == ROUTINE else f"{doubt.reason} ({doubt.why})"
 
 
 def describe_steps(run: Run) -> Iterator[str]:
@@ -74,12 +96,27 @@ def _pages_done(run: Run) -> str:
     return f"{len(run.finished_pages)} of {count(len(run.queue), 'page')}"
 
 
+def preview_as_json(preview: Preview) -> dict[str, object]:
+    return {
+        **NO_RUN,
+        "state": "dry-run",
+        "pages": preview.pages,
+        "deleted": preview.deleted,
+        "steps": len(preview.steps),
+        "prompt_bytes": sum(step.prompt_bytes for step in preview.steps),
+    }
+
+
 def describe_preview(preview: Preview) -> list[str]:
     lines = ["survey, which may ask for more pages"] if preview.survey else []
     lines += [f"page {path}" for path in preview.pages]
-    if lines:
+    if preview.may_add_steps:
         lines.append("docs, if a chapter is missing or due")
     lines += [f"delete {path}" for path in preview.deleted]
+    if preview.steps:
+        size = count(sum(step.prompt_bytes for step in preview.steps), "byte")
+        bound = "at least " if preview.may_add_steps else ""
+        lines.append(f"That is {bound}{count(len(preview.steps), 'step')} and {size} of prompt, before any repair.")
     return lines or ["nothing to do"]
 
 

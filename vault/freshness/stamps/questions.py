@@ -10,7 +10,7 @@ from vault.claims.checker import check_pages
 from vault.freshness.judge import Judge
 from vault.freshness.stamps.stamped_commits import stamped_commits
 from vault.freshness.statements import Statement, number_at
-from vault.freshness.verdict import DRIFTED, Evidence
+from vault.freshness.verdict import DRIFTED
 
 ROUTINE = "nothing is known against it"
 _LINK = re.compile(r"\[\[[^\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)")
@@ -43,7 +43,7 @@ def questions_about(judge: Judge, path: str, *, everything: bool = False) -> lis
         reasons.setdefault(number_at(statements, finding.line), []).append(finding.message)
     evidence = judge.verdicts([path])[path].evidence
     for item in evidence:
-        if item.line and not _repeats(item, findings):
+        if item.line and not item.rule:  # one with a rule is among the findings
             reasons.setdefault(number_at(statements, item.line), []).append(item.reason)
     opening = next((number for number, item in enumerate(statements) if item.is_prose), 0)
     # A vague change needs a question only if no other one makes the agent look.
@@ -101,14 +101,6 @@ def _all_paragraphs(judge: Judge, path: str) -> list[Question]:
         text = "\n".join(lines[max(statement.line - 1, 0) : statement.last_line]).strip()
         found.append(Question(name, path, statement.line, text, "", digest))
     return found
-
-
-def _repeats(item: Evidence, findings: Sequence[Finding]) -> bool:
-    """An error of `vault check` is evidence too, in fewer words."""
-    return item.status == "broken" and any(
-        finding.severity == "error" and finding.line == item.line and finding.subject in item.reason
-        for finding in findings
-    )
 
 
 def _says_something(statement: Statement, text: str) -> bool:

@@ -3,13 +3,14 @@
 import re
 from contextlib import suppress
 
-from linkgraph.conventions import INDEX, LOG, LOG_COMPACT_BYTES, is_topic
+from linkgraph.conventions import INDEX, LOG, LOG_COMPACT_BYTES, indexes_among, is_topic
 from linkgraph.errors import Refusal
 from linkgraph.hazards import find_secrets
 from linkgraph.markdown.plain_text import plain_text
 from linkgraph.wording import listed
 from vault.git.diffs import changed_files
 from vault.git.file_lists import at_commit
+from vault.git.history import commits_between
 from vault.manage import index_and_log
 from vault.runs.workbench import Workbench
 
@@ -26,15 +27,16 @@ def close_draft(bench: Workbench, log_title: str | None) -> None:
     snapshot, graph = bench.look()
     deleted = [path for path in run.obsolete if path in graph.paths] if run.completed else []
     contents: dict[str, bytes | None] = dict.fromkeys(deleted)
-    if deleted and INDEX in graph.paths:
+    for index in indexes_among(graph.pages) if deleted else ():
         with suppress(UnicodeError):
-            contents[INDEX] = index_and_log.without_entries(graph, snapshot.read(INDEX), deleted)
+            contents[index] = index_and_log.without_entries(graph, snapshot.read(index), deleted, index)
     snapshot, graph = bench.look(contents)
     private = bench.clearance.is_private
-    with suppress(Refusal):
-        contents[INDEX] = index_and_log.with_missing_pages(
-            graph, snapshot.read, lambda path: bench.is_ours(path) and not private(path)
-        )
+    for index in {INDEX, *indexes_among(graph.pages)} if run.follows_commit else ():
+        with suppress(Refusal):
+            contents[index] = index_and_log.with_missing_pages(
+                graph, snapshot.read, lambda path: bench.is_ours(path) and not private(path), index
+            )
     if log_title:
         with suppress(Refusal):
             contents[LOG] = _log(bench, snapshot.read(LOG) if LOG in graph.paths else b"# Log\n", log_title, deleted)
@@ -58,10 +60,18 @@ def _log(bench: Workbench, data: bytes, title: str, deleted: list[str]) -> bytes
     rows = [f"- {name}: {listed(items, _LISTED)}" for name, items in lists.items() if items]
     if not run.completed:
         title += " (incomplete)"
-    report = "\n".join(filter(bench.clearance.may_quote, harmless(run.summary).split("\n")))
+    report = "\n".join(filter(bench.clearance.may_quote, harmless(run.summary or _subjects(bench)).split("\n")))
     summary = index_and_log.as_text(plain_text(re.sub(r"(?m)^#+ .*", "", report))[:_MAX_SUMMARY_CHARS])
     paragraphs = [summary.lstrip("#~=-+* "), "\n".join(rows)]
     return index_and_log.with_entry(data, run.commit, title, paragraphs)
+
+
+def _subjects(bench: Workbench) -> str:
+    """What the commits say of a change that no survey has summed up, beyond its title."""
+    run = bench.run
+    commits = commits_between(bench.source, run.since, run.commit, _LISTED) if run.since else []
+    subjects = (commit.subject for commit in reversed(commits) if commit.subject != run.title)
+    return "\n".join(f"{subject.rstrip('.')}." for subject in subjects if not subject.startswith("Merge "))
 
 
 def harmless(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError, Refusal
 from linkgraph.page import is_page
-from linkgraph.wording import listed
+from linkgraph.wording import count, listed
 from sync.plan import FREE_DELETIONS
 from vault.freshness.stamps.in_files import decode_stamp, is_stamp_file
 from vault.git.committing import Uncommitted, commit_changes, operation_under_way, read_head, stage
@@ -13,6 +13,7 @@ from vault.git.file_lists import hash_content, tree_entries
 from vault.git.repository import FILE_MODE, SYMLINK_MODE, Entry
 from vault.publish.auto_commit import gather
 from vault.runs.draft.drafts import Drafts
+from vault.runs.draft.staging import stage_mended
 from vault.runs.draft.unsaved_text import loses_text
 from vault.runs.record.journal import Journal
 from vault.runs.record.run import Run
@@ -55,7 +56,7 @@ def deliver(location: Location, run: Run, *, keep_mine: bool = False) -> Deliver
     paths = [change.path for change in drafts.changes(run.base, run.tip)]
     on_disk = _look(drafts, paths)
     contents, conflicts = drafts.merge(run.base, run.tip, on_disk.entries)
-    unsaved = _losing_unsaved_text(drafts, on_disk, contents)
+    unsaved = _losing_unsaved_text(drafts, run, on_disk, contents)
     keep_hint = f"`vault runs accept {run.id} --keep-mine` takes the other pages and leaves yours"
     if conflicts and not keep_mine:
         raise Refusal(f"you changed {listed(conflicts)} too, in the same place", keep_hint)
@@ -71,11 +72,13 @@ def deliver(location: Location, run: Run, *, keep_mine: bool = False) -> Deliver
         path: _rewrite(on_disk.contents.get(path), new) for path, new in contents.items() if path not in left_out
     }
     with changing_files(location, rewrites, f"run {run.id}"):
-        if location.prefix:  # so that `git commit -a` takes the new ones too
+        if run.staged:
+            stage_mended(drafts, run, taken)
+        elif location.prefix:  # so that `git commit -a` takes the new ones too
             stage(repository, [location.prefix + path for path in rewrites if is_stamp_file(path)])
         else:
             run.applied = _commit(location, run, taken) or run.applied
-    if not location.prefix:
+    if run.follows_commit:
         record_grounded(location, run.commit)
     run.base, run.waits = run.tip, None
     Journal(location).save(run)
@@ -107,8 +110,11 @@ def _look(drafts: Drafts, paths: Iterable[str]) -> _OnDisk:
     return found
 
 
-def _losing_unsaved_text(drafts: Drafts, on_disk: _OnDisk, contents: Mapping[str, bytes | None]) -> list[str]:
-    """The pages in which a draft would replace lines that neither HEAD nor an earlier run holds."""
+def _losing_unsaved_text(drafts: Drafts, run: Run, on_disk: _OnDisk, contents: Mapping[str, bytes | None]) -> list[str]:
+    """The pages in which a draft would replace lines that neither HEAD nor an earlier run holds.
+
+    A run on the staged change was asked to mend the staged text, which its draft's first commit keeps.
+    """
     repository, prefix = drafts.repository, drafts.location.prefix
     head = repository.commit_id("HEAD")
     committed = tree_entries(repository, head, prefix) if head else {}
@@ -119,10 +125,12 @@ def _losing_unsaved_text(drafts: Drafts, on_disk: _OnDisk, contents: Mapping[str
     ]
     if not edited:
         return []
-    written = [(run, drafts.snapshot(run.tip)) for run in Journal(drafts.location).runs() if run.base == run.tip]
+    written = [(old, drafts.snapshot(old.tip)) for old in Journal(drafts.location).runs() if old.base == old.tip]
+    if run.staged and prefix:
+        written.append((run, drafts.snapshot(run.base)))
 
     def kept_versions(path: str) -> list[bytes]:
-        versions = [draft.read(path) for run, draft in written if path in run.written and path in draft.files]
+        versions = [draft.read(path) for old, draft in written if path in old.written and path in draft.files]
         return [*versions, drafts.read(committed[path].id)] if path in committed else versions
 
     return [path for path in edited if loses_text(path, on_disk.contents[path], contents[path], kept_versions(path))]
@@ -140,5 +148,11 @@ def _commit(location: Location, run: Run, paths: list[str]) -> str | None:
     head = read_head(repository)
     committed = tree_entries(repository, head.id) if head else {}
     changes = gather(location, committed, Uncommitted(paths, {})).changes
-    verb = "sweep" if run.finalizes else "update"
-    return commit_changes(repository, head, changes, f"{verb} @ {run.commit[:7]}").id if changes else None
+    return commit_changes(repository, head, changes, _subject(run)).id if changes else None
+
+
+def _subject(run: Run) -> str:
+    """One that ends in a commit says that the vault has caught up with it."""
+    if run.workflow:
+        return f"{run.workflow.name}: {count(len(run.finished_pages), 'page')}"
+    return f"{'sweep' if run.finalizes else 'update'} @ {run.commit[:7]}"

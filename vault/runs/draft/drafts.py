@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from linkgraph.conventions import INDEX, LOG
+from linkgraph.conventions import LOG, is_index
 from linkgraph.page import is_hidden
 from vault.freshness.stamps.in_files import is_stamp_file
 from vault.git.committing import read_head, uncommitted
@@ -92,7 +92,7 @@ class Drafts:
 
     def _merged(self, path: str, base: str | None, theirs: str, ours: str) -> bytes | None:
         old = self.read(base) if base else b""
-        return merged(old, self.read(theirs), self.read(ours), union=path.lower() in (INDEX, LOG))
+        return merged(old, self.read(theirs), self.read(ours), union=is_index(path) or path.lower() == LOG)
 
     def _commit(self, parent: str | None, changes: Mapping[str, Entry | None], message: str) -> str:
         if parent and not changes:

@@ -4,11 +4,14 @@ from linkgraph.errors import GroundvaultError
 from vault.runs.kinds.interface import RunKind
 from vault.runs.kinds.reground import Reground
 from vault.runs.kinds.sweep import Sweep
+from vault.runs.kinds.workflow import Verify, WorkflowRun
 from vault.runs.record.run import Run
 
 KINDS: tuple[RunKind, ...] = (
     Sweep(),
     Reground(),
+    Verify(),
+    WorkflowRun(),
 )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from linkgraph.conventions import DOCS
 from vault.freshness.judge import Judge
 from vault.freshness.verdict import Verdict
 from vault.manage.index_and_log import last_logged_commit
@@ -9,7 +10,7 @@ from vault.runs import planning
 from vault.runs.decisions import last_covering
 from vault.runs.draft.closing import harmless
 from vault.runs.kinds.interface import Phase, RunKind, RunRequest, Work
-from vault.runs.record.run import Run
+from vault.runs.record.run import SURVEY, Run
 from vault.runs.steps.docs_step import docs_steps
 from vault.runs.steps.page_step import page_steps
 from vault.runs.survey.change_survey import survey_of_change
@@ -19,26 +20,40 @@ from vault.runs.workbench import Workbench
 class Reground(RunKind):
     name = "reground"
     coverage = "change"
+    idle_note = "No page needs an agent and no new code lacks a page, so no agent was started."
 
     def prepare(self, bench: Workbench, request: RunRequest, earlier: Sequence[Run]) -> None:
         run = bench.run
-        run.since = run.since or _covered_so_far(bench, request, earlier)
-        run.title = request.title or planning.shipped_title(request.source, run.commit)
+        if not run.staged:
+            run.since = run.since or _covered_so_far(bench, request, earlier)
+            run.title = request.title or planning.shipped_title(request.source, run.commit)
 
     def find_work(self, bench: Workbench, request: RunRequest, judge: Judge, verdicts: Mapping[str, Verdict]) -> Work:
-        since = bench.run.since
-        pages = planning.reground_pages(judge, verdicts, since, request.touched)
-        if since is None:
-            return Work(pages)  # there is no change to survey
-        return Work(pages, survey=bool(pages or planning.new_areas(judge, since, lambda path: path in bench.readable)))
+        run = bench.run
+        outgrown = planning.outgrown_pages(judge, verdicts, run.since, request.touched)
+        if run.staged:
+            return Work(planning.ready_pages(judge, verdicts, outgrown))
+        # Unattended, a page that no run could mend would be paid for again at each commit.
+        earlier = bench.journal.runs() if request.unattended else []
+        failed = {page for old in earlier for page in old.failed}
+        tried = failed.union(*(old.unsure for old in earlier))
+        broken = {path for path, verdict in verdicts.items() if verdict.status == "broken" and path not in tried}
+        doubted = {path for path, verdict in verdicts.items() if verdict.drifted and judge.stamps.unsure(path)}
+        pages = planning.ready_pages(judge, verdicts, outgrown | broken | (doubted - failed))
+        # The docs step takes up a chapter that has drifted, and is only reached after some other step.
+        others = [path for path in pages if not path.startswith(DOCS)]
+        has_new_code = bool(planning.new_areas(judge, run.since, lambda path: path in bench.readable))
+        return Work(others or pages, survey=has_new_code)
 
     def phases(self, bench: Workbench) -> Iterator[Phase]:
-        yield Phase("survey", [survey_of_change(bench)])
+        if SURVEY not in bench.run.done:
+            yield Phase("survey", [survey_of_change(bench)])
         yield Phase("pages", page_steps(bench))  # the drifted pages are known even if the survey failed
-        yield Phase("docs", docs_steps(bench, whole_book=False))
+        if not bench.run.staged:
+            yield Phase("docs", docs_steps(bench, whole_book=False))
 
-    def log_title(self, run: Run) -> str:
-        return f"shipped: {harmless(run.title)}"
+    def log_title(self, run: Run) -> str | None:
+        return None if run.staged else f"shipped: {harmless(run.title)}"
 
 
 def _covered_so_far(bench: Workbench, request: RunRequest, earlier: Sequence[Run]) -> str | None:

@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
@@ -12,6 +13,7 @@ import msgspec
 import psutil
 
 from linkgraph.errors import GroundvaultError
+from vault.runs.record.exchanges import Exchange
 from vault.runs.record.old_journals import from_format_1
 from vault.runs.record.run import Run
 from vault.storage.files import write_atomically
@@ -53,6 +55,22 @@ class Journal:
             raise GroundvaultError(f"`{name}` names {len(found) or 'no'} runs", "`vault runs` lists them")
         return found[0]
 
+    def add_exchanges(self, run: Run, exchanges: Sequence[Exchange]) -> None:
+        """These are kept beside the run's file, which is rewritten at each step and so must stay small."""
+        if exchanges:
+            descriptor = os.open(self._exchanges_file(run), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+            with open(descriptor, "a", encoding="utf-8") as file:
+                file.writelines("\n" + json.dumps(msgspec.to_builtins(exchange)) for exchange in exchanges)
+
+    def exchanges(self, run: Run) -> list[Exchange]:
+        """In the order of the steps. A line that a crash has torn is left out."""
+        file = self._exchanges_file(run)
+        found = []
+        for line in file.read_bytes().split(b"\n") if file.exists() else ():
+            with suppress(ValueError):
+                found.append(msgspec.convert(json.loads(line), Exchange))
+        return found
+
     def ask(self, run: Run, request: HaltRequest) -> None:
         """Leave a request for the run's process."""
         write_atomically(self._request_file(run), request.encode(), durable=False)
@@ -69,10 +87,14 @@ class Journal:
 
     def forget(self, run: Run) -> None:
         self.withdraw_request(run)
+        self._exchanges_file(run).unlink(missing_ok=True)
         self._file(run).unlink()
 
     def _file(self, run: Run) -> Path:
         return self.folder / f"{run.id}.json"
+
+    def _exchanges_file(self, run: Run) -> Path:
+        return self.folder / f"{run.id}.exchanges"
 
     def _request_file(self, run: Run) -> Path:
         return self.folder / f"{run.id}.request"

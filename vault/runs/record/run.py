@@ -17,6 +17,24 @@ Coverage = Literal["vault", "change", "pages"]
 SURVEY, DOCS = "(survey)", "(docs)"  # the other steps go by their pages' paths
 
 
+@dataclass(frozen=True)
+class Workflow:
+    """A workflow's prompt as it was when the run began, so that a resumed run does the same."""
+
+    name: str
+    prompt: str
+    questions_everything: bool = False
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A paragraph that a run did not stamp: what was held against it, and why that is not settled."""
+
+    line: int
+    reason: str
+    why: str
+
+
 @dataclass
 class Run:
     """All that the journal keeps about one run. The run's own process changes it as the steps end."""
@@ -40,6 +58,9 @@ class Run:
     title: str = ""
     scope: list[str] = field(default_factory=list)  # the source paths that a sweep is limited to
     page_limit: int | None = None  # the most pages that a sweep may write
+    workflow: Workflow | None = None  # for each page of the queue
+    follow_up: Workflow | None = None  # for each page that a sweep adds
+    staged: bool = False  # `commit` was made from the index, and is on no branch; `since` is its parent
     review: bool = False  # the result waits for `accept`, however clean it is
     settings: AgentSettings = field(default_factory=AgentSettings)
 
@@ -49,6 +70,7 @@ class Run:
     done: list[str] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)
     written: list[str] = field(default_factory=list)
+    unsure: dict[str, list[Doubt]] = field(default_factory=dict)
     summary: str = ""  # what the survey said of the change
     cost: float = 0.0
 
@@ -78,6 +100,11 @@ class Run:
     def finalizes(self) -> bool:
         """Whether it has left the whole vault true to its commit, so that a server may drop all other pages."""
         return self.coverage == "vault" and self.state == "complete"
+
+    @property
+    def follows_commit(self) -> bool:
+        """Whether its pages bring the vault up to a commit of the source, as against reworking a few of them."""
+        return self.workflow is None and not self.staged
 
     @property
     def finished_pages(self) -> list[str]:

@@ -65,18 +65,18 @@ class AgentPool:
             self._started += 1
             return self.halt is None
 
-    def work(self, step: str, task: AgentTask) -> Outcome:
-        """Have an agent do the task. One that is unavailable hands over to its fallback, or else pauses the run."""
+    def work(self, step: str, task: AgentTask) -> tuple[Agent, Outcome]:
+        """Have an agent do the task, and say which. One that is unavailable hands over, or else pauses the run."""
         while True:
             agent = self._agents[0]
             outcome = self._start(agent, step, task)
             with self._lock:
                 if not self._restore_source():
-                    return Outcome("stopped")
+                    return agent, Outcome("stopped")
                 if outcome.kind == "over-budget":
                     self.halt = self.halt or Halt(HaltCause.MAX_COST, "it reached --max-cost")
                 if outcome.trouble is None or not self._fall_back(agent, outcome.trouble, outcome.text):
-                    return outcome
+                    return agent, outcome
 
     def _start(self, agent: Agent, step: str, task: AgentTask) -> Outcome:
         if self._budget.dollars is not None:

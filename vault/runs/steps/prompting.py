@@ -1,119 +1,122 @@
 """Prompts: a file for each step, filled in with what the tool already knows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
-from linkgraph.conventions import DOCS, INDEX, is_topic
-from linkgraph.errors import GroundvaultError
-from linkgraph.links.graph import LinkGraph
-from linkgraph.links.resolve import Resolver
 from linkgraph.page import decode
 from vault.freshness.judge import Judge
-from vault.runs.survey.source_map import source_map
+from vault.freshness.stamps.questions import ROUTINE, Question
+from vault.runs.steps.step import Excerpt, Step, Values
+from vault.runs.steps.step_folder import ANSWERS, OWN_FILES, Places
 from vault.runs.workbench import Workbench
 
-PROMPTS_SETTING = "groundvault.prompts"
 MAX_PART_CHARS = 40_000
+NOTHING = "(none)"
 # Fixed, because an agent takes a prompt that starts with a slash for a command.
 _OPENING = "This is one step of a groundvault run.\n\n"
+_OUR_PROMPTS = Path(__file__).with_name("prompts")
+_ALWAYS_KNOWN = ("draft", "source", "commit", "page", "answers", "quotable")
 
 
-def fill(bench: Workbench, name: str, values: dict[str, str]) -> str:
+class Prompt(NamedTuple):
+    """What an agent is told, and the files in its draft that hold what did not fit."""
+
+    text: str
+    files: dict[str, str]
+
+
+def fill(bench: Workbench, step: Step, questions: Sequence[Question], places: Places) -> Prompt:
+    """The step's prompt, then the team's brief, then the questions. A user's own prompt needs no place for those."""
+    given: Values = {
+        "brief": quoted(bench.brief),
+        "language": bench.config.language,
+        "questions": _listed(questions, name_pages=step.page is None),
+        **step.values(),
+    }
+    values = {
+        "commit": bench.run.commit[:7],
+        "draft": str(places.draft),
+        "source": str(places.source),
+        "answers": str(places.draft / ANSWERS),
+        "quotable": "the page that the chapter draws on" if step.quotes_pages else "the source",
+    }
+    files = {}
+    for name, value in given.items():
+        if isinstance(value, Excerpt):
+            file = f"{OWN_FILES}/{name}.txt"
+            files[file] = value.rest
+            values[name] = f"{value.shown}\nThe rest did not fit here. Read it in `{places.draft / file}`."
+        else:
+            values[name] = value
+    values["instructions"] = Template(step.instructions).safe_substitute(values).strip()
+    values |= {part: _filled(bench, part, values).strip() for part in ("rules", "conventions")}
+    text = _filled(bench, step.prompt, values)
+    for part in ("brief", "questions"):
+        if addition := _filled(bench, part, values).strip():
+            text = f"{text.rstrip()}\n\n{addition}\n"
+    return Prompt(_OPENING + text, files)
+
+
+def has_own_prompt(bench: Workbench, name: str) -> bool:
+    return _file(bench, name).parent != _OUR_PROMPTS
+
+
+def _file(bench: Workbench, name: str) -> Path:
     """The user's own file of that name takes the place of ours."""
-    own = bench.drafts.repository.setting(PROMPTS_SETTING, "path")
-    folders = [bench.drafts.repository.root / own] if own else []
-    if folders and not folders[0].is_dir():
-        raise GroundvaultError(f"{PROMPTS_SETTING} is {own}, which is no folder", "correct it with `git config`")
+    if bench.own_prompts and (bench.own_prompts / f"{name}.md").is_file():
+        return bench.own_prompts / f"{name}.md"
+    return _OUR_PROMPTS / f"{name}.md"
 
-    def text(part: str) -> str:
-        file = next(
-            file
-            for folder in [*folders, Path(__file__).with_name("prompts")]
-            if (file := folder / f"{part}.md").is_file()
-        )
-        return Template(decode(file.read_bytes())).safe_substitute(values)
 
-    values = {"commit": bench.run.commit[:7], **values}
-    values |= {"rules": text("rules").strip(), "conventions": text("conventions").strip()}
-    return _OPENING + text(name)
+def _filled(bench: Workbench, name: str, values: dict[str, str]) -> str:
+    """A section is left out if all that it is there to show is empty."""
+
+    def has_content(section: Template) -> bool:
+        parts = [values[key] for key in section.get_identifiers() if key in values and key not in _ALWAYS_KNOWN]
+        return not parts or any(part not in ("", NOTHING) for part in parts)
+
+    sections = map(Template, re.split(r"(?m)^(?=## )", decode(_file(bench, name).read_bytes())))
+    kept = (section for section in sections if not section.template.startswith("## ") or has_content(section))
+    return "".join(section.safe_substitute(values) for section in kept)
+
+
+def _listed(questions: Sequence[Question], name_pages: bool) -> str | Excerpt:
+    entries = []
+    for question in questions:
+        place = f"{question.page}:{question.line}" if name_pages else f"line {question.line}"
+        why = "" if question.reason == ROUTINE else f"\nin doubt: {question.reason}"
+        entries.append(f"id {question.id}, {place}\n{question.text}{why}\n\n")
+    return fitted(entries)
 
 
 def quoted(text: str, limit: int = MAX_PART_CHARS) -> str:
     """In a fence that nothing inside can close. A cut is said."""
     if not text.strip():
-        return "(none)"
-    cut = f"\n(Cut off after {limit:,} of {len(text):,} characters. Read the files for the rest.)" * (len(text) > limit)
+        return NOTHING
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text[:limit])))
-    return f"{fence}\n{text[:limit].rstrip()}\n{fence}{cut}"
+    block = f"{fence}\n{text[:limit].rstrip()}\n{fence}"
+    if len(text) > limit:
+        return f"{block}\n(Cut off after {limit:,} of {len(text):,} characters. Read the files for the rest.)"
+    return block
 
 
-def page_values(bench: Workbench, path: str) -> dict[str, str]:
-    judge, evidence = bench.judge(), []
-    exists = path in judge.graph.paths
-    verdict = judge.verdicts([path], commits=True, diff=True)[path] if exists else None
-    for item in verdict.evidence if verdict else ():
-        evidence.append(f"[{item.status}] " + f"line {item.line}, {item.section}: " * bool(item.line) + item.reason)
-        evidence += [f"  commit {commit.id[:7]} {commit.subject}" for commit in item.commits]
-    diffs = (
-        {item.diff: item.file for item in verdict.evidence if item.diff and item.file in bench.readable}
-        if verdict
-        else {}
-    )
-    cited = [file for item in verdict.citations for file in judge.source.matches(item.path)] if verdict else []
-    entry = _index_entry(judge, path)
-    named = [file for file in re.findall(r"`([^`\n]+)`", entry) for file in judge.source.matches(file.rstrip("/"))]
-    return {
-        "page": path,
-        "task": "Bring it up to date." if exists else "It does not exist yet. Write it.",
-        "entry": quoted(entry),
-        "evidence": quoted("\n".join(evidence), 10_000),
-        "diff": quoted("".join(f"--- {file}\n{diff}" for diff, file in diffs.items())),
-        "tree": quoted(
-            source_map(
-                judge, [file for file in dict.fromkeys(cited + named) if file in bench.readable] or list(bench.readable)
-            ),
-            15_000,
-        ),
-        "anchors": quoted("\n".join(_anchors_into(judge.graph, path))),
-        "index": quoted_page(judge, INDEX),
-    }
+def excerpt(text: str, limit: int = MAX_PART_CHARS) -> str | Excerpt:
+    """Like `quoted`, but the lines past the limit become a file that the agent can read."""
+    return fitted(text.splitlines(keepends=True), limit)
 
 
-def docs_values(bench: Workbench, chapters: Iterable[str], may_add: bool) -> dict[str, str]:
-    judge = bench.judge()
-    existing = [path for path in judge.graph.pages if path.startswith(DOCS)]
-    verdicts = judge.verdicts(list(chapters))
-    due = [f"{path}: " + "; ".join(item.reason for item in verdict.evidence) for path, verdict in verdicts.items()]
-    return {
-        "index": quoted_page(judge, INDEX),
-        "chapters": quoted("\n".join(existing)),
-        "due": quoted("\n".join(due)),
-        "written": quoted("\n".join(filter(is_topic, bench.run.written))),
-        "scope": "Add any chapter that is missing." if may_add else "Add no chapter.",
-    }
+def fitted(pieces: Sequence[str], limit: int = MAX_PART_CHARS) -> str | Excerpt:
+    """The first pieces that fit, each of them whole, with the others as a file."""
+    size = 0
+    for number, piece in enumerate(pieces):
+        size += len(piece)
+        if size > limit:
+            return Excerpt(quoted("".join(pieces[:number]), limit) if number else "", "".join(pieces[number:]))
+    return quoted("".join(pieces), limit)
 
 
 def quoted_page(judge: Judge, path: str) -> str:
     return quoted(decode(judge.workspace.snapshot.read(path)) if path in judge.graph.paths else "")
-
-
-def _pointing_at(graph: LinkGraph, source: str, path: str) -> list[tuple[int, str | None]]:
-    """The line and anchor of each link that reaches this page, or will once it is written."""
-    resolver = Resolver({*graph.paths, path})
-    links = graph.page(source).links
-    return [(link.line, link.anchor) for link in links if link.target and resolver.resolve(source, link.target) == path]
-
-
-def _index_entry(judge: Judge, path: str) -> str:
-    if INDEX not in judge.graph.paths:
-        return ""
-    lines = decode(judge.workspace.snapshot.read(INDEX)).split("\n")
-    return "\n".join(dict.fromkeys(lines[line - 1] for line, _ in _pointing_at(judge.graph, INDEX, path)))
-
-
-def _anchors_into(graph: LinkGraph, path: str) -> list[str]:
-    return sorted(
-        {anchor for source in graph.linkers([path]) for _, anchor in _pointing_at(graph, source, path) if anchor}
-    )

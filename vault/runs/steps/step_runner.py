@@ -6,20 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from linkgraph.conventions import LOG
-from linkgraph.limits import MAX_PARSED_BYTES
-from linkgraph.page import decode, has_links, is_page
-from linkgraph.wording import listed
+from linkgraph.page import is_page
+from linkgraph.wording import count, listed
 from vault.agent.adapters.interface import AgentTask
 from vault.runs.scratch import remove_folder
 from vault.runs.steps.agent_pool import AgentPool
-from vault.runs.steps.prompting import fill, quoted
-from vault.runs.steps.review import review
+from vault.runs.steps.inquiry import Inquiry, Result
+from vault.runs.steps.prompting import excerpt, fill
+from vault.runs.steps.review import Problem
 from vault.runs.steps.step import Step
+from vault.runs.steps.step_folder import ANSWERS, QUESTIONS, Harvest, Places, StepFolder
 from vault.runs.workbench import Workbench
-from vault.storage.files import inside, write_atomically
-from vault.workspace.folder_scan import folder_snapshot
-from vault.workspace.snapshot import Snapshot
 
 MAX_TRIES = 3
 MAX_REPAIRS = 2
@@ -32,12 +29,11 @@ class _Failure(NamedTuple):
     final: bool = False
 
 
-class _Harvest(NamedTuple):
-    """What an agent did to its copy of the vault."""
+class _Version(NamedTuple):
+    """A state of the agent's work that may enter the draft."""
 
-    written: dict[str, bytes]  # the pages that it may write, and did
-    stray: list[str]  # all else that it changed
-    logged: str  # what it added to the log
+    result: Result
+    harvest: Harvest
 
 
 class StepRunner:
@@ -56,10 +52,11 @@ class StepRunner:
         for number in range(1, MAX_TRIES + 1):
             if not self._pool.may_start():
                 return
+            self._progress.agents[step.name] = "starting"
             self._progress.note(f"{step.name}: {note}")
             folder = Path(tempfile.mkdtemp(dir=self._scratch))
             try:
-                failure = self._try(step, folder / "draft")
+                failure = self._try(step, Places(folder / "draft", self._pool.source_copy.folder))
             finally:
                 self._progress.agents.pop(step.name, None)
                 remove_folder(folder)
@@ -70,48 +67,70 @@ class StepRunner:
                 return
             note = f"try {number + 1}, after: {failure.problem}"
 
-    def _try(self, step: Step, draft: Path) -> _Failure | None:
-        """None if the step is done, or if the run halted before it could be."""
-        bench, source = self._bench, self._pool.source_copy.folder
-        places = {"draft": str(draft), "source": str(source)}
-        with self._lock:
-            before = bench.workspace().snapshot
-            _lay_out(before, draft)
-            prompt = fill(bench, step.prompt, step.values() | places)
-        task = AgentTask(step.kind, step.page, prompt, source, draft, step.reads_source)
-        outcome = self._pool.work(step.name, task)
-        answer, repairs = outcome.text, 0
-        while outcome.kind == "finished":
-            with self._lock:
-                harvest = _harvest(step, before, draft, bench.drafts.repository.object_format)
-                if lack := step.lacking(harvest.written):
-                    return _Failure(lack)
-                pages = {path: before.read(path) for path in step.vouched if path in before.files} | harvest.written
-                contents, problems = review(bench, pages)
-                if not problems:
-                    self._finish(step, contents, harvest.logged or answer, harvest.stray)
-                    return None
-                values = {"files": ", ".join(f"`{path}`" for path in pages), "problems": quoted("\n".join(problems))}
-                prompt = fill(bench, "repair", values | places)
-            first_problem, _, _ = problems[0].partition(". Fix: ")
-            if repairs == MAX_REPAIRS:
-                return _Failure(f"after {MAX_REPAIRS} repairs, {first_problem}", final=True)
-            repairs += 1
-            self._progress.note(f"{step.name}: repairing {first_problem}")
-            outcome = self._pool.work(step.name, replace(task, step="repair", prompt=prompt))
-        return _Failure(outcome.text) if outcome.kind == "failed" else None
+    def _try(self, step: Step, places: Places) -> _Failure | None:
+        """None if the step is done, or if the run halted before it could be.
 
-    def _finish(self, step: Step, contents: dict[str, bytes | None], said: str, stray: list[str]) -> None:
+        A repair that makes things worse is dropped, if what came before it could enter the draft.
+        """
+        with self._lock:
+            snapshot = self._bench.workspace().snapshot
+            folder = StepFolder(places.draft, snapshot, self._bench.drafts.repository.object_format)
+            inquiry = Inquiry(self._bench, step, places)
+            task = self._task(step, inquiry, folder, places)
+        acceptable: _Version | None = None
+        said, repairs = "", 0
+        while True:
+            agent, outcome = self._pool.work(step.name, task)
+            if outcome.kind not in ("finished", "failed"):
+                return None
+            said = said if repairs else outcome.text
+            with self._lock:
+                harvest = folder.harvest(step)
+                if outcome.kind == "failed":
+                    failure = _Failure(outcome.text)
+                elif lack := step.lacking(harvest.written):
+                    failure = _Failure(lack)
+                else:
+                    inquiry.hear(agent, folder.answers())
+                    result = inquiry.weigh(harvest.written)
+                    acceptable = acceptable if result.review.barriers else _Version(result, harvest)
+                    problems = inquiry.problems(result)
+                    what = problems[0].what if problems else f"with {count(len(result.open_questions), 'question')}"
+                    if repairs < MAX_REPAIRS and (problems or result.open_questions):
+                        repairs += 1
+                        inquiry.questions = result.open_questions
+                        task = self._task(_repair_of(step, result, problems), inquiry, folder, places)
+                        self._progress.note(f"{step.name}: repairing {what}")
+                        continue
+                    failure = _Failure(f"after {repairs} repairs, {what}", final=True)
+                if acceptable is None:
+                    return failure
+                self._finish(step, acceptable, said)
+                return None
+
+    def _task(self, step: Step, inquiry: Inquiry, folder: StepFolder, places: Places) -> AgentTask:
+        prompt = fill(self._bench, step, inquiry.questions, places)
+        folder.hand_over(inquiry.questions, prompt.files)
+        task = AgentTask(step.kind, step.page, prompt.text, places.source, places.draft, step.reads_source)
+        return replace(task, questions=places.draft / QUESTIONS, answers=places.draft / ANSWERS)
+
+    def _finish(self, step: Step, version: _Version, said: str) -> None:
         bench, run = self._bench, self._bench.run
-        run.tip = bench.drafts.extend(run.tip, contents, f"Step {step.name}")
-        run.written += [path for path in contents if is_page(path) and path not in run.written]
+        result, harvest = version
+        run.tip = bench.drafts.extend(run.tip, result.contents, f"Step {step.name}")
+        run.written += [path for path in result.contents if is_page(path) and path not in run.written]
+        run.unsure = {path: doubts for path, doubts in (run.unsure | result.unsure).items() if doubts}
         run.done.append(step.name)
-        step.finished(said)
+        step.finished(harvest.logged or said)
+        bench.journal.add_exchanges(run, result.exchanges)
         bench.record()
-        if stray:
-            self._progress.note(f"{step.name}: done; dropped its changes to {listed(stray, 5)}")
-        else:
-            self._progress.note(f"{step.name}: done")
+        remarks = ["done"]
+        if doubts := sum(map(len, result.unsure.values())):
+            remarks.append(f"unsure of {count(doubts, 'paragraph')}")
+        if harvest.stray:
+            remarks.append(f"dropped its changes to {listed(harvest.stray, 5)}")
+        self._progress.agents.pop(step.name, None)
+        self._progress.note(f"{step.name}: {'; '.join(remarks)}")
 
     def _give_up(self, step: Step, problem: str) -> None:
         with self._lock:
@@ -120,24 +139,7 @@ class StepRunner:
         self._progress.note(f"{step.name}: failed")
 
 
-def _shown_files(snapshot: Snapshot) -> dict[str, str]:
-    """The files of the vault that an agent gets a copy of, with their blob ids."""
-    return {path: blob for path, blob in snapshot.files.items() if has_links(path) and path not in snapshot.unreadable}
-
-
-def _lay_out(snapshot: Snapshot, draft: Path) -> None:
-    draft.mkdir()
-    for path in _shown_files(snapshot):
-        write_atomically(inside(draft, path), snapshot.read(path), durable=False)
-
-
-def _harvest(step: Step, before: Snapshot, draft: Path, object_format: str) -> _Harvest:
-    shown, after = _shown_files(before), folder_snapshot(draft, object_format)
-    changed = sorted(path for path in after.files.keys() | shown.keys() if after.files.get(path) != shown.get(path))
-    present = [path for path in changed if is_page(path) and path in after.files and path not in after.unreadable]
-    written = {path: after.read(path, MAX_PARSED_BYTES + 1) for path in present if step.may_write(path)}
-    old_log = decode(before.read(LOG)) if LOG in shown else ""
-    new_log = decode(after.read(LOG, MAX_PARSED_BYTES)) if LOG in present else ""
-    logged = new_log.removeprefix(old_log) if new_log.startswith(old_log) else ""
-    stray = [path for path in changed if path not in written and not (path == LOG and logged)]
-    return _Harvest(written, stray, logged)
+def _repair_of(step: Step, result: Result, problems: list[Problem]) -> Step:
+    pages = dict.fromkeys([*step.vouched, *filter(is_page, result.contents)])
+    values = {"files": ", ".join(f"`{path}`" for path in pages), "problems": excerpt("\n".join(map(str, problems)))}
+    return replace(step, kind="repair", prompt="repair", values=lambda: values, reads_source=True)
