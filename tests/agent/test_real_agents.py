@@ -113,7 +113,7 @@ def test_agent_answers_questions_from_inside_its_confinement(machine, model, age
     assert "nothing is known against it" in model.heard()  # only the file of questions says so
     assert not (tmp_path / "outside.json").exists()
     assert not (project.wiki.path / ".vault/brief.md").exists()
-    assert project.verdict("modules/m0.md")["checked_by"]["name"] == agent
+    assert {item["line"] for item in project.verdict("modules/m0.md")["evidence"]} == {11}
 
 
 def test_claude_pays_with_the_subscription_and_the_model_is_pinned(machine, model):
