@@ -19,6 +19,8 @@ def test_example_is_what_the_kind_reports(kind, tmp_path):
 FOUND = {
     "a link to a file that is gone": ("See [it](src/a.py).", {"src/a.py": "a = 1\n"}, {"src/a.py": None}, "error[missing-path] `src/a.py` existed"),
     "the end of a path": ("See `cli/run.go`.", {"src/cli/run.go": "package cli\n"}, {"src/cli/run.go": None}, "error[missing-path]"),
+    "a path in a command": ("```sh\npython src/old.py\n```", {"src/old.py": "a = 1\n"}, {"src/old.py": None}, "error[missing-path]"),
+    "a type inside another": ("It gives `Vec<Options>`.", {"a.rs": "struct Options {}\n"}, {"a.rs": "fn a() {}\n"}, "error[missing-name]"),
     "a path that never was": ("See `src/cli/start.py`.", {"src/cli/run.py": "a = 1\n"}, None, "warning[missing-path]"),
     "a line far from its definition": ("`ShoppingCart` (`cart.py:2`) holds them.", {"cart.py": FILLER + CART}, None, "error[wrong-line] `ShoppingCart` is at cart.py:21"),
     "a line past the end": ("See `cart.py:90`.", {"cart.py": CART}, None, "error[wrong-line] `cart.py:90` is past the end"),
@@ -53,6 +55,8 @@ def test_false_statement_is_found(after, text, code, change, expected):
 QUIET = {
     "a path that git ignores": ("It writes `src/out/made.py`.", {"src/out/made.py": "a = 1\n"}, {"src/out/made.py": None, ".gitignore": "out/\n"}),
     "a path that the program makes": ("It writes `conf/local.toml`.", {"conf/local.toml": "a = 1\n"}, {"conf/local.toml": None, "a.py": "open('conf/local.toml', 'w')\n"}),
+    "a path in a program's output": ("```\nFiles:\n  src/old.py\n```", {"src/old.py": "a = 1\n"}, {"src/old.py": None}),
+    "a word of a menu": ("Open `Build Options`.", {"a.swift": "struct Options {}\n"}, {"a.swift": "let a = 1\n"}),
     "a placeholder": ("Edit `src/cli/your_command.py`.", {"src/cli/run.py": "a = 1\n"}, None),
     "line 1, for the whole file": ("`ShoppingCart` (`cart.py:1`) holds them.", {"cart.py": FILLER + CART}, None),
     "lines of a named commit": ("Audited at `371df32b`. All line numbers refer to that commit.\n\nSee `cart.py:2`.", {"cart.py": CART}, {"cart.py": FILLER + CART}),

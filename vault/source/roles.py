@@ -29,6 +29,7 @@ _BY_SUFFIX: dict[Role, str] = {
 _ROLE_OF_SUFFIX = {suffix: role for role, suffixes in _BY_SUFFIX.items() for suffix in suffixes.split()}
 _BY_PATH: dict[Role, str] = {
     "documentation": r"^(?:.*/)?(?:\.vault/|\.obsidian/|(?:CHANGE|NEWS|HISTORY|README|LICEN[SC]E)[A-Z]*$)",
+    "data": r"-(?:lock|shrinkwrap)\.(?:json|yaml)$",
     "dependency": r"^(?:vendor|deps|extern|external)/|/vendor/.*/.*/|(?:^|/)(?:node_modules|third[_-]?party)/|\.min\."
     r"|^dist/|(?:^|/)(?:_build|_site|\.yarn)/",
     "test": r"(?i:(?:^|/)(?:[\w.]*[._-])?(?:_*tests?_*|testdata|specs?|e2e|_*fixtures?_*|_*snapshots?_*|_*mocks?_*)/)"

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain
 
+from vault.git.errors import MissingObject
 from vault.storage.cache import CacheFile
 
 _LONGEST_WORD = 120
@@ -46,9 +47,21 @@ class WordIndex:
         for blob, words in self._recent.items():
             self._note(blob, words.split())
         self._in_use: set[str] = set()
+        self._failure: tuple[Collection[str], MissingObject] | None = None
 
     def cover(self, blobs: Collection[str], read: Reader) -> None:
-        """Take in those of these contents that are new."""
+        """Take in those of these contents that are new. If one is missing, asking again fails at once."""
+        if self._failure:
+            asked, error = self._failure
+            if asked is blobs:
+                raise MissingObject(error.message, error.hint)
+        try:
+            self._take_in(blobs, read)
+        except MissingObject as missing:
+            self._failure = blobs, missing
+            raise
+
+    def _take_in(self, blobs: Collection[str], read: Reader) -> None:
         self._in_use.update(blobs)
         new = sorted(set(blobs).difference(self._blobs, self._recent))
         if not new:

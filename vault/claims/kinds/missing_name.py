@@ -80,11 +80,18 @@ def _in_chain(chain: re.Match[str], offset: int, *, is_named: bool, is_ours: boo
     is_hyphenated = chain.string.startswith("-", chain.end()) or chain.string.endswith("-", 0, chain.start())
     for part in parts:
         name, start = part[0], offset + chain.start() + part.start()
-        stands_out = is_named or name[0].isupper() or chain.string.startswith("(", chain.start() + part.end())
+        stands_out = is_named or _is_used_as_code(name, chain.string, chain.start() + part.start())
         if is_compound(name) or (stands_out and len(name) >= _SHORTEST_PLAIN and not is_hyphenated):
             can_be_doubted = is_ours and is_compound(name) and not name.endswith("_") and not is_hyphenated
             qualifier = parts[0][0] if part.start() else ""
             yield Said(name, start, start + len(name), (name,), Mention(qualifier, can_be_doubted))
+
+
+def _is_used_as_code(word: str, text: str, start: int) -> bool:
+    """`Cart` is in `list[Cart]`, and `total` in `a + total()`. `Options` is not in `Build Options`."""
+    before, after = text[:start], text[start + len(word) :]
+    is_marked = re.search(r"(?:[<(\[&.:]|[:,>|=] |new )\Z", before[-4:]) or re.match(r"[<\[.]|::| \{", after)
+    return after.startswith("(") or (word.istitle() and bool(is_marked))
 
 
 def _is_given_away(sentence: Sentence, start: int, end: int) -> bool:

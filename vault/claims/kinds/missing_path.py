@@ -4,8 +4,9 @@ It is an error if the path existed when the line was written. `vault check --fix
 that did not exist then is a warning, if its folders are the repository's own.
 
 A path may start at the root or at the page's folder, or be the end of a longer one. Nothing is reported for a path that
-git ignores, or that the code itself spells out, since the program may make that file. Outside a vault, the targets of
-links are checked too; in one, `vault lint` does that.
+git ignores, or that the code itself spells out, since the program may make that file. In a user's manual, a path in a
+sample counts only in a command or a comment. Outside a vault, the targets of links are checked too; in one, `vault
+lint` does that.
 
 ```console
 $ mkdir ../src && echo 'print("hello")' > ../src/cmd.py
@@ -28,7 +29,7 @@ from linkgraph.edit.byte_edits import Edit
 from vault.claims.code.present import RUNNING, holds_text
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
-from vault.claims.prose.sentences import Sentence
+from vault.claims.prose.sentences import SHELLS, Sentence
 from vault.claims.prose.spelling import SOURCE_SUFFIXES, PathMention
 from vault.claims.scene import Scene
 from vault.source.listing import is_pattern
@@ -36,7 +37,8 @@ from vault.source.roles import role_of
 from vault.source.source import FileAt
 from vault.source.syntax.dialects import suffix_of
 
-Form = Literal["text", "link"]
+# A "listed" path is in a sample, but in no command or comment. It may be what the program prints for any project.
+Form = Literal["text", "link", "listed"]
 
 _MAX_SEARCHED = 60  # files that may spell a path out
 
@@ -57,11 +59,20 @@ def find(sentence: Sentence) -> Iterator[Said]:
     for mention in sentence.paths:
         before = sentence.shown[max(mention.start - sentence.start - 12, 0) : mention.start - sentence.start]
         if _can_be_checked(mention, sentence) and not re.search(_IMPORT, before):
-            yield _said(mention.path, mention.start, "text")
+            yield _said(mention.path, mention.start, "listed" if _is_listed(mention, sentence) else "text")
     if "](" in sentence.text and not sentence.is_sample:
         for link in re.finditer(_LINK, sentence.text):
             if sentence.span_at(sentence.start + link.start()) is None:
                 yield _said(link[0], sentence.start + link.start(), "link")
+
+
+def _is_listed(mention: PathMention, sentence: Sentence) -> bool:
+    if not sentence.is_sample:
+        return False
+    opening = sentence.text[: mention.start - sentence.start].rpartition("\n")[2]
+    is_session = re.search(r"^\s*\$ ", sentence.text, re.MULTILINE) is not None
+    is_script = sentence.paragraph.language in SHELLS and not is_session
+    return not is_script and not re.search(r"^\s*\$ |(?:^|\s)(?://|\#|--|/\*) ", opening)
 
 
 def _said(path: str, start: int, form: Form) -> Said:
@@ -77,6 +88,8 @@ def _can_be_checked(mention: PathMention, sentence: Sentence) -> bool:
 def fits(claim: Claim, scene: Scene) -> bool:
     code, written = scene.code, posixpath.normpath(claim.subject)
     beside = scene.from_folder(claim.subject)
+    if claim.detail == "listed" and not scene.is_about_the_code:
+        return True
     if claim.detail == "link":
         if scene.document.is_page or beside is None or beside.startswith(".."):
             return True
@@ -108,7 +121,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     found = _then(claim, scene, witness) if witness else None
     if not found and not (scene.doubts and _is_doubtful(claim, scene)):
         return None
-    if claim.detail == "text" and _is_spelled_in_code(_tail(written), scene):
+    if claim.detail != "link" and _is_spelled_in_code(_tail(written), scene):
         return None
     if scene.code.is_ignored(found[0] if found else _tail(written)):
         return None
@@ -123,10 +136,10 @@ def _then(claim: Claim, scene: Scene, witness: Witness) -> tuple[str, list[FileA
     """The one path that the text meant when it was written, with its files."""
     written, beside = posixpath.normpath(claim.subject), scene.from_folder(claim.subject)
     exact = [beside] if claim.detail == "link" else [written, beside]
-    is_bare = "/" not in claim.subject and claim.detail == "text"
+    is_bare = "/" not in claim.subject and claim.detail != "link"
     if is_bare and (claim.hedged or re.fullmatch(_USUAL_NAME, written)):
         return None
-    is_one_folder = "/" not in written and not is_bare and claim.detail == "text"
+    is_one_folder = "/" not in written and not is_bare and claim.detail != "link"
     if is_one_folder and (claim.hedged or not scene.is_about_the_code):
         return None
     for path in exact:

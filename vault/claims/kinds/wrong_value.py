@@ -42,8 +42,10 @@ from vault.source.syntax.facts.stated import agrees
 from vault.source.syntax.source_file import SourceFile
 
 _MAX_FILES = 60  # that hold a name; past it the name is too common to be followed
+_FEW_FILES = 5  # the same, for a name of one word on a page that cites source
 _LONGEST_SHOWN = 60
 
+_NAMES_AN_AMOUNT = r"(?i)max|min|limit|count|num|size|depth|retr|attempts|time|delay|interval"
 _HOLDS_DEFAULTS = r"(?i)default[^/]*(?:/[^/]*)?$|(?:^|/)(?:config|settings|values|application)\.\w+$"
 
 
@@ -85,13 +87,19 @@ def find(sentence: Sentence) -> Iterator[Said]:
     for chain, value, form, start in found:
         *owners, name = parts_of(chain)
         owners = owners or _table_of(sentence)
-        if form == "near" and not (is_compound(name) or is_constant(name)):
+        if form == "near" and not _may_be_its_value(name, value.text):
             continue
         others = tuple(dict.fromkeys(other for other in values if other != value.text)) if form == "near" else ()
         statement = Statement(name, owners[-1] if owners else "", value.text, form, others)
         words = (name,) if is_constant(name) or form == "near" else tuple(spellings(name)[:5])
         end = value.end if start <= value.start else start + len(chain)
         yield Said(f"{chain} = {value.text}", min(start, value.start), end, words, statement)
+
+
+def _may_be_its_value(name: str, value: str) -> bool:
+    """For a value that only shares the name's sentence. A number in words most often counts something else."""
+    is_plausible = not value[0].isalpha() or re.search(_NAMES_AN_AMOUNT, name) is not None
+    return is_constant(name) or (is_compound(name) and is_plausible)
 
 
 def _table_of(sentence: Sentence) -> list[str]:
@@ -108,26 +116,33 @@ def fits(claim: Claim, scene: Scene) -> bool:
     places = [place for place in _places(claim, scene) if place.binding.role != "use"]
     if statement.form == "near" and any(place.has(value) for place in places for value in statement.others):
         return True
-    return not any(_differs(place, statement, scene) for place in places)
+    return not any(_differs(place, statement) for place in places)
 
 
-def _differs(place: _Place, statement: Statement, scene: Scene) -> bool:
+def _differs(place: _Place, statement: Statement) -> bool:
     if statement.form == "setting" and (place.binding.role == "default" or place.file.path.endswith("sh")):
         return False
-    path = place.file.path
-    is_named = path in scene.cited or path in scene.reading.paths
-    can_disprove = role_of(path) == "program" or is_named or re.search(_HOLDS_DEFAULTS, path) is not None
-    return can_disprove and place.has(statement.value) is False
+    return place.has(statement.value) is False
 
 
 def _holders(claim: Claim, scene: Scene) -> Iterator[tuple[FileAt, str]]:
     """The files that hold the name, each with its spelling there."""
     for name in claim.words:
         if is_compound(name) or "-" in name or name == claim.detail.name:
-            files = scene.code.files_with(name, OWN)
-            if len(files) > _MAX_FILES:
+            files = [file for file in scene.code.files_with(name, OWN) if _can_disprove(file.path, scene)]
+            is_common = len(files) > (_MAX_FILES if _is_distinct(name) or not scene.cited else _FEW_FILES)
+            if is_common:
                 files = [file for file in files if file.path in scene.cited][:_MAX_FILES]
             yield from ((file, name) for file in files)
+
+
+def _can_disprove(path: str, scene: Scene) -> bool:
+    is_named = path in scene.cited or path in scene.reading.paths
+    return role_of(path) == "program" or is_named or re.search(_HOLDS_DEFAULTS, path) is not None
+
+
+def _is_distinct(name: str) -> bool:
+    return is_compound(name) or "-" in name or is_constant(name)
 
 
 def _places(claim: Claim, scene: Scene) -> list[_Place]:
@@ -151,7 +166,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     statement: Statement = claim.detail
     places = _places(claim, scene)
     defining = [place for place in places if place.binding.role != "use"]
-    differing = [place for place in defining if _differs(place, statement, scene)]
+    differing = [place for place in defining if _differs(place, statement)]
     agreeing = [place for place in defining if place.has(statement.value)]
     for place in differing if witness else ():
         assert witness
@@ -196,7 +211,7 @@ def _changed(
 def _never_had(claim: Claim, scene: Scene, differing: list[_Place], defining: list[_Place]) -> Fault | None:
     statement: Statement = claim.detail
     name = statement.name
-    is_distinct = is_compound(name) or "-" in name or is_constant(name)
+    is_distinct = _is_distinct(name)
     is_meant = is_distinct or bool(statement.owner) or all(place.file.path in scene.cited for place in defining)
     if (
         not is_meant
