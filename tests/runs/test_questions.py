@@ -193,3 +193,20 @@ def test_page_whose_code_is_not_committed_is_left_and_named(drifted):
     drifted.code.write({"src/new.py": module("new")})
     drifted.wiki.write({"modules/new.md": page("New", "`work_new` gives 1.", ["src/new.py"])})
     assert "left out modules/new.md, whose code is not committed" in drifted.vault("reground", "--dry-run").stderr
+
+
+def test_diff_of_a_draft_shows_each_change_beside_its_evidence_and_its_quote(drifted):
+    quote = {"verdict": "true", "path": "src/m1.py", "quote": "def work_m1():\n    return 2"}
+    drifted.agent(do={M1: [{"answer": quote}], M0: [{**LEAVE, "answer": "unsure"}]})
+    drifted.json("reground", "--draft")
+    drifted.change("m0")
+    drifted.json("reground")  # which builds on the first draft
+    shown = drifted.vault("runs", "diff").stdout
+    after_the_change = shown.partition("+`work_m1` gives 2.\n")[2].split("\n")
+    assert after_the_change[0] == "# rewritten: `work_m1` gives 1."
+    assert after_the_change[1].startswith("#   evidence: `work_m1` in src/m1.py")
+    assert after_the_change[2:5] == ["#   quoted from src/m1.py:", "#     def work_m1():", "#         return 2"]
+    assert "#   not stamped, since the agent is unsure: no idea" in shown
+    assert ".stamp" not in shown
+    drifted.wiki.git("apply", "--check", input=drifted.vault("runs", "diff", "--patch").stdout)
+    assert drifted.json("runs", "diff")["questions"][0]["quotes"] == [{"path": "src/m1.py", "quote": quote["quote"]}]

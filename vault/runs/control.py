@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Callable
+from itertools import takewhile
 
 from linkgraph.errors import GroundvaultError, Refusal
 from vault.git.diffs import patch
 from vault.git.file_lists import at_commit
 from vault.runs.draft.delivery import Delivered, deliver, mass_deletion
 from vault.runs.draft.drafts import Drafts
+from vault.runs.draft.explained_changes import ExplainedPage, explained_changes
+from vault.runs.record.exchanges import Exchange
 from vault.runs.record.journal import HaltRequest, Journal
 from vault.runs.record.run import Run
 from vault.workspace.location import Location
@@ -28,8 +31,26 @@ def choose_run(location: Location, name: str | None) -> Run:
 def draft_diff(location: Location, run: Run, warn: Callable[[str], None]) -> str:
     """What accepting the run would change, or for one that is applied, what its steps changed."""
     _warn_of_deletions(location, run, warn)
-    old = run.start if run.base == run.tip else run.base
-    return patch(location.require_repository(), old, at_commit(run.tip))
+    return patch(location.require_repository(), _compared_with(run), at_commit(run.tip))
+
+
+def explained_draft(location: Location, run: Run, warn: Callable[[str], None]) -> list[ExplainedPage]:
+    """The same changes, to the pages alone, with the reasons for them."""
+    _warn_of_deletions(location, run, warn)
+    return list(explained_changes(Drafts(location), _compared_with(run), run.tip, draft_exchanges(location, run)))
+
+
+def draft_exchanges(location: Location, run: Run) -> list[Exchange]:
+    """Those of the run, after those of the runs whose pending pages it has taken over."""
+    journal = Journal(location)
+    earlier = [old for old in journal.runs() if old.started < run.started]
+    taken_over = list(takewhile(lambda old: old.state == "superseded", reversed(earlier))) if run.pending else []
+    carried = [old for old in reversed(taken_over) if old.base != old.tip]
+    return [exchange for source in (*carried, run) for exchange in journal.exchanges(source)]
+
+
+def _compared_with(run: Run) -> str:
+    return run.start if run.base == run.tip else run.base
 
 
 def accept_run(location: Location, run_id: str, keep_mine: bool, warn: Callable[[str], None]) -> Delivered:

@@ -53,7 +53,7 @@ def _take_steps(
 ) -> Halt | None:
     """None if every step was tried."""
     try:
-        source_copy = SourceCopy(scratch / "source", bench.source, bench.readable)
+        source_copy = SourceCopy(scratch / "source", bench.workspace().require_source().tree, bench.readable)
     except IncompleteCopy as error:
         return Halt(HaltCause.SOURCE_COPY, error.message)
     bench.readable = source_copy.files

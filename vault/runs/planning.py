@@ -1,28 +1,21 @@
 """What a run has to do: the range that it covers, and its pages."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
-from linkgraph.conventions import CHAPTER, INDEX, LOG, is_index, is_topic
+from linkgraph.conventions import LOG, is_index, is_topic
 from linkgraph.errors import GroundvaultError
-from linkgraph.links.graph import LinkGraph
-from linkgraph.links.resolve import fold, joined
-from linkgraph.rules.missing_attachment import names_attachment
-from linkgraph.server_limits import path_problem
 from linkgraph.wording import listed
-from vault.freshness.coverage import is_code, uncovered
 from vault.freshness.gate import introduced_drift
 from vault.freshness.judge import Judge
 from vault.freshness.stamps.grounding import awaits_a_person
 from vault.freshness.verdict import DRIFTED, Verdict
-from vault.git.diffs import added_files
-from vault.git.file_lists import WORK_TREE, at_commit
+from vault.git.file_lists import WORK_TREE
 from vault.git.history import commit_message
 from vault.git.repository import Repository
 from vault.source.listing import Listing
 
 _PULL_REQUEST = re.compile(r"Merge pull request #\d+|Merge branch '.*' into |Merged in |Merged PR \d+")
-_UNPORTABLE = re.compile(r'[<>:"|?*\x00-\x1f]|[. ]/')
 
 
 def read_range(source: Repository, text: str) -> tuple[str, str]:
@@ -43,18 +36,6 @@ def shipped_title(source: Repository, commit: str) -> str:
     """A forge puts the pull request's title in the body of its merge commit."""
     subject, body = commit_message(source, commit)
     return body.partition("\n")[0] if _PULL_REQUEST.match(subject) and body else subject
-
-
-def wanted_pages(graph: LinkGraph) -> list[str]:
-    """The topic pages that the index links to and that are not written yet."""
-    wanted: dict[str, str] = {}
-    for _, link, resolved, _ in graph.links(INDEX) if INDEX in graph.paths else ():
-        if resolved is None and link.place == "body" and not names_attachment(link) and not link.target.endswith("/"):
-            path = joined(INDEX, link.target.lstrip("/")).removesuffix(".md") + ".md"
-            if is_topic(path) and not (CHAPTER.fullmatch(path) or path_problem(path) or _UNPORTABLE.search(path)):
-                wanted.setdefault(fold(path), path)
-    # `[[auth]]` beside `[[modules/auth]]` is the same page.
-    return [path for key, path in wanted.items() if not any(other.endswith("/" + key) for other in wanted)]
 
 
 def sweep_pages(judge: Judge, verdicts: Mapping[str, Verdict]) -> tuple[list[str], list[str]]:
@@ -140,10 +121,3 @@ def _by_code(verdict: Verdict, since: str, judge: Judge) -> bool:
     return any(
         code.then(since, cited.path) != code.now(cited.path) for cited in verdict.citations if cited.status != "fresh"
     )
-
-
-def new_areas(judge: Judge, since: str | None, readable: Callable[[str], bool]) -> list[str]:
-    """Code files that the change adds, and that no page cites."""
-    code = judge.source
-    added = added_files(code.repository, since, at_commit(code.commit or "HEAD")) if since else []
-    return uncovered(judge.workspace, [path for path in added if is_code(path) and readable(path)])

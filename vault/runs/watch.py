@@ -6,6 +6,7 @@ from linkgraph.errors import GroundvaultError
 from vault.agent.settings import connect_agents
 from vault.git.errors import GitError
 from vault.git.repository import Repository
+from vault.manage.mending.note import refresh_note
 from vault.publish.remotes import choose_remote
 from vault.runs.decisions import WatchMove, next_watch_move
 from vault.runs.kinds.interface import RunRequest
@@ -35,6 +36,7 @@ class Watcher:
         self._interrupted = False
         self._harmless_commit: str | None = None  # the last one that needed no run
         self._published_commit: str | None = None
+        self._noted: tuple[str | None, ...] = ()  # the commits as they were when the note for Obsidian was written
         self._retry_at = 0.0
 
     def keep_watching(self, interval: float) -> None:
@@ -55,7 +57,11 @@ class Watcher:
 
     def make_pass(self) -> bool:
         """Fetch, reground and sync once. Gives whether all went well."""
-        caught_up = self._catch_up(self._fetch())
+        commit = self._fetch()
+        caught_up = self._catch_up(commit)
+        if self._noted != (noted := (commit, self._source.commit_id("HEAD"), self._vault_commit())):
+            refresh_note(self._location, self._source.root)
+            self._noted = noted
         if not self._syncs or self._interrupted or self._vault_commit() == self._published_commit:
             return caught_up
         held_back = publish(self._location, None, self._display)

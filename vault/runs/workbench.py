@@ -15,7 +15,7 @@ from vault.publish.clearance_facts import read_clearance
 from vault.runs.draft.drafts import Contents, Drafts
 from vault.runs.record.journal import Journal
 from vault.runs.record.run import Run
-from vault.runs.source_copy import readable_files
+from vault.runs.source_copy import readable_in
 from vault.workspace.location import OWN_FOLDER, Location
 from vault.workspace.snapshot import Snapshot
 from vault.workspace.workspace import Workspace
@@ -42,10 +42,7 @@ class Workbench:
 
     @cached_property
     def readable(self) -> dict[str, Entry]:
-        inside = self.source.common_dir == self.drafts.repository.common_dir
-        return readable_files(
-            self.source, self.run.commit, self.location.prefix if inside else "", self.config.source_exclude
-        )
+        return readable_in(self.workspace().require_source(), self.config.source_exclude)
 
     @cached_property
     def clearance(self) -> Clearance:

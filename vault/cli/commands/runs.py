@@ -13,6 +13,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from linkgraph.wording import count
 from vault.cli.arguments import add_json
 from vault.cli.output import run_formats
+from vault.cli.output.draft_formats import describe_changes
 from vault.cli.output.terminal import print_json, printable_block, say, tell
 from vault.cli.run_options import add_agent_options, conclude, given_options
 from vault.runs import control
@@ -23,7 +24,7 @@ from vault.workspace.location import Location, locate
 
 _ACTIONS = {
     "show": "its steps, and what became of it",
-    "diff": "what accepting it would change",
+    "diff": "what accepting it would change, with the evidence and the quotes",
     "accept": "apply its pages to the vault",
     "discard": "give up its pending pages",
     "pause": "start no more steps",
@@ -39,6 +40,7 @@ def configure(parser: ArgumentParser) -> None:
     for action in parsers.values():
         action.add_argument("id", nargs="?", metavar="ID")
         action.add_argument("--json", action="store_true", default=SUPPRESS, help="print one JSON document")
+    parsers["diff"].add_argument("--patch", action="store_true", help="a plain patch, with stamps and no reasons")
     parsers["accept"].add_argument("--keep-mine", action="store_true", help="skip the pages that conflict with yours")
     parsers["resume"].add_argument("--sync", action="store_true", help="then publish")
     add_agent_options(parsers["resume"])
@@ -57,7 +59,10 @@ def run(args: Namespace) -> int:
     text = "\n".join(actions[args.action](args, location, chosen))
     if args.json:
         document = run_formats.as_json(control.choose_run(location, chosen.id))
-        print_json(document | {"diff": text} if args.action == "diff" else document)
+        if args.action == "diff":
+            exchanges = control.draft_exchanges(location, chosen)
+            document |= {"diff": text, "questions": list(map(run_formats.exchange_as_json, exchanges))}
+        print_json(document)
     elif text:
         print(printable_block(text))
     return 0
@@ -78,12 +83,14 @@ def _show(args: Namespace, location: Location, chosen: Run) -> list[str]:
 
 
 def _diff(args: Namespace, location: Location, chosen: Run) -> list[str]:
-    return control.draft_diff(location, chosen, _warn).splitlines()
+    if args.patch or args.json:
+        return control.draft_diff(location, chosen, _warn).splitlines()
+    return list(describe_changes(control.explained_draft(location, chosen, _warn)))
 
 
 def _accept(args: Namespace, location: Location, chosen: Run) -> list[str]:
     applied, skipped = control.accept_run(location, chosen.id, args.keep_mine, _warn)
-    next_step = "Commit them as you would code." if location.prefix else "They are committed."
+    next_step = "Commit them as you would code." if location.prefix or chosen.staged else "They are committed."
     return [
         f"Applied the changes to {count(len(applied), 'page')}. {next_step}",
         *(f"  kept your {path}" for path in skipped),

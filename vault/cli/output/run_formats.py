@@ -9,6 +9,7 @@ from linkgraph.wording import count, shortened
 from vault.cli.output.terminal import is_fancy, printable
 from vault.freshness.stamps.questions import ROUTINE
 from vault.runs.lifecycle import Preview
+from vault.runs.record.exchanges import Exchange
 from vault.runs.record.reasons import remedy
 from vault.runs.record.run import RESUMABLE, Doubt, Run
 from vault.runs.run_progress import RunProgress
@@ -37,6 +38,10 @@ def as_json(run: Run) -> dict[str, object]:
         "source_commit": run.commit,
         "cost": round(run.cost, 4),
     }
+
+
+def exchange_as_json(exchange: Exchange) -> dict[str, object]:
+    return asdict(exchange) | {"quotes": [{"path": path, "quote": text} for path, text in exchange.quotes]}
 
 
 def _cause(run: Run) -> str | None:

@@ -13,6 +13,7 @@ from vault.freshness.statements import Statement, number_at
 from vault.freshness.verdict import DRIFTED
 
 ROUTINE = "nothing is known against it"
+GENERAL = "about the page as a whole"  # starts the reason of a paragraph that only stands in for its page
 _LINK = re.compile(r"\[\[[^\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)")
 _SIGNPOST = re.compile(r"[\W_]*(?:(?:see|also|and|or|related|next|read)\b[\W_]*)*", re.IGNORECASE)
 
@@ -49,7 +50,7 @@ def questions_about(judge: Judge, path: str, *, everything: bool = False) -> lis
     # A vague change needs a question only if no other one makes the agent look.
     general = [item for item in evidence if not item.line and (item.status in DRIFTED or not reasons)]
     for item in general:
-        reasons.setdefault(opening, []).append(f"about the page as a whole: {item.reason}")
+        reasons.setdefault(opening, []).append(f"{GENERAL}: {item.reason}")
     asked = _all_paragraphs(judge, path)
     for number, statement in enumerate(statements):
         if everything and _says_something(statement, asked[number].text):

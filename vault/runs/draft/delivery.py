@@ -1,6 +1,7 @@
 """From a draft into the user's vault. Nothing that exists only in the work tree is overwritten."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError, Refusal
@@ -11,6 +12,7 @@ from vault.freshness.stamps.in_files import decode_stamp, is_stamp_file
 from vault.git.committing import Uncommitted, commit_changes, operation_under_way, read_head, stage
 from vault.git.file_lists import hash_content, tree_entries
 from vault.git.repository import FILE_MODE, SYMLINK_MODE, Entry
+from vault.manage.mending.note import refresh_note
 from vault.publish.auto_commit import gather
 from vault.runs.draft.drafts import Drafts
 from vault.runs.draft.staging import stage_mended
@@ -82,6 +84,7 @@ def deliver(location: Location, run: Run, *, keep_mine: bool = False) -> Deliver
         record_grounded(location, run.commit)
     run.base, run.waits = run.tip, None
     Journal(location).save(run)
+    refresh_note(location, Path(run.source))
     return Delivered(list(filter(is_page, taken)), skipped)
 
 

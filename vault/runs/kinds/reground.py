@@ -13,7 +13,7 @@ from vault.runs.kinds.interface import Phase, RunKind, RunRequest, Work
 from vault.runs.record.run import SURVEY, Run
 from vault.runs.steps.docs_step import docs_steps
 from vault.runs.steps.page_step import page_steps
-from vault.runs.survey.change_survey import survey_of_change
+from vault.runs.survey.change_survey import new_code, survey_of_change
 from vault.runs.workbench import Workbench
 
 
@@ -42,8 +42,7 @@ class Reground(RunKind):
         pages = planning.ready_pages(judge, verdicts, outgrown | broken | (doubted - failed))
         # The docs step takes up a chapter that has drifted, and is only reached after some other step.
         others = [path for path in pages if not path.startswith(DOCS)]
-        has_new_code = bool(planning.new_areas(judge, run.since, lambda path: path in bench.readable))
-        return Work(others or pages, survey=has_new_code)
+        return Work(others or pages, survey=bool(new_code(bench, judge)))
 
     def phases(self, bench: Workbench) -> Iterator[Phase]:
         if SURVEY not in bench.run.done:

@@ -11,6 +11,7 @@ from vault.agent.adapters.interface import Agent
 from vault.freshness.judge import Judge
 from vault.freshness.stamps.answers import (
     Answer,
+    Quote,
     Settlement,
     TextOf,
     Unsettled,
@@ -20,7 +21,7 @@ from vault.freshness.stamps.answers import (
     source_text,
 )
 from vault.freshness.stamps.grounding import Contents, ground
-from vault.freshness.stamps.questions import Question, questions_about, questions_from, still_standing
+from vault.freshness.stamps.questions import GENERAL, Question, questions_about, questions_from, still_standing
 from vault.freshness.stamps.stamp import Checker
 from vault.runs.record.exchanges import Exchange
 from vault.runs.record.run import Doubt
@@ -73,7 +74,16 @@ class Inquiry:
             self._unreadable = [Problem(refusal.message, refusal.hint or "")]
             return
         replaced = {answer.id for answer in new}
-        self._answers = [*(answer for answer in self._answers if answer.id not in replaced), *new]
+        self._answers = [*(answer for answer in self._answers if answer.id not in replaced), *map(self._local, new)]
+
+    def _local(self, answer: Answer) -> Answer:
+        """An agent may give a file by its whole path, as it read it."""
+        draft, source = self._places
+
+        def local(path: str) -> str:
+            return (path.removeprefix(f"{draft}/") if self._step.quotes_pages else path).removeprefix(f"{source}/")
+
+        return answer._replace(quotes=tuple(Quote(local(path), text) for path, text in answer.quotes))
 
     def problems(self, result: Result) -> list[Problem]:
         """What a repair is to mend. Answers that cannot be read matter only while a question is open."""
@@ -100,6 +110,8 @@ class Inquiry:
             return  # the chapter goes on lagging behind its pages, and nothing else is held against it
         # A program that gives no answers vouches for a page by changing it.
         binding = opening if self._is_answering or not is_changed else []
+        if opening and _mends_citation(old, new, path):
+            binding = [question for question in binding if not question.reason.startswith(GENERAL)]
         text_of = self._quotable(new)
         settlement = settle(new, path, binding, self._answers, text_of)
         skipped = self._not_asked(old, new, path)
@@ -162,16 +174,20 @@ class Inquiry:
                 yield Exchange(question.page, question.text, question.reason, "rewritten", valid)
 
     def _quotable(self, judge: Judge) -> TextOf:
-        """An agent may give a file by its whole path, as it read it."""
         in_source = source_text(judge.source)
 
         def text_of(path: str) -> str | None:
-            page = path.removeprefix(f"{self._places.draft}/")
-            if self._step.quotes_pages and page in judge.graph.paths and is_topic(page):
-                return judge.workspace.text(page)
-            return in_source(path.removeprefix(f"{self._places.source}/"))
+            if self._step.quotes_pages and path in judge.graph.paths and is_topic(path):
+                return judge.workspace.text(path)
+            return in_source(path)
 
         return text_of
+
+
+def _mends_citation(old: Judge, new: Judge, path: str) -> bool:
+    """Whether a broken citation is gone, which is all that the page as a whole was asked about."""
+    broken = {cited.citation for cited in old.verdicts([path])[path].citations if cited.status == "broken"}
+    return bool(broken) and broken.isdisjoint(subject.citation.text for subject in new.subjects.of(path))
 
 
 def _doubt(unsettled: Unsettled) -> Doubt:

@@ -12,8 +12,6 @@ from vault.runs.survey.source_map import source_map
 from vault.runs.survey.wanted import indexes_of
 from vault.runs.workbench import Workbench
 
-_MAX_MAP_CHARS = 15_000
-
 
 def page_steps(bench: Workbench) -> list[Step]:
     """A step for each page in the run's queue."""
@@ -65,7 +63,7 @@ def _writing_values(bench: Workbench, judge: Judge, path: str) -> Values:
         **editing_values(bench, judge, path),
         "task": "Bring it up to date." if exists else "It does not exist yet. Write it.",
         "entry": quoted(entry),
-        "tree": excerpt(source_map(judge, start), _MAX_MAP_CHARS),
+        "tree": quoted(source_map(judge, start)),
         "index": excerpt("\n".join(f"--- {index}\n{text}" for index, text in indexes.items())),
     }
 
