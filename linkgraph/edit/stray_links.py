@@ -54,6 +54,9 @@ def _strays(scope: Scope, history: Callable[[], Sequence[tuple[str, str]]]) -> I
                 yield edge, Hop(was.source, was.resolved), path
         elif edge.resolved is None and (found := past().trace(edge)):
             yield edge, *found
+    for edge in scope.dead_ends if not scope.graph.habitat.obsidian else ():
+        if edge.link.is_label and edge.resolved is None and (found := past().trace(edge)):
+            yield edge, *found  # it raises no finding, but should keep the name of its page
     for edge, was, path in scope.diverted:
         yield edge, Hop(was.source, was.resolved or ""), path
 

@@ -32,7 +32,7 @@ class Addresses:
     def read(self, source: str, target: str, in_html: bool) -> Reading | None:
         """How `target` reaches a file from the page at `source`, if it does."""
         for base, named in self.named(source, target, in_html):
-            for stem, left_out in _completions(named, target):
+            for stem, left_out in _completions(named):
                 if (path := (stem + left_out).removeprefix("./")) in self._paths:
                     return Reading(path, base, left_out)
         return None
@@ -81,10 +81,9 @@ class Addresses:
         return posixpath.normpath("../" * self._prefix.count("/") + in_repository)
 
 
-def _completions(named: str, target: str) -> Iterator[tuple[str, str]]:
+def _completions(named: str) -> Iterator[tuple[str, str]]:
     """The files that a path may mean, each as a start and the end that the address leaves out."""
-    if not target.endswith("/"):
-        yield named, ""
+    yield named, ""
     for name in FOLDER_PAGES:
         yield named, f"/{name}"
     yield named.removesuffix(".html"), ".md"

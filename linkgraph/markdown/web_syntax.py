@@ -23,7 +23,7 @@ _TAG = r"""(?s)<!--.*?(?:-->|\Z)|(?<!\\)<(?P<name>[a-zA-Z][a-zA-Z0-9]*+)(?:\s(?:
 _ATTRIBUTE = r"""\s([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))"""
 _INCLUDE = r"(?m)^[ \t]*+(?:--8<--|::: [\w-]+[.-][\w.-]+$|\{%-? *include|\{\{ *#include)"
 
-_TELLING_HTML = re.compile(r"""<(?:[hH][1-6]|\w++\s[^<>]*?(?i:(?:id|name)\s*=|(?:href|src)\s*=(?!["']?http)))""")
+_TELLING_HTML = re.compile(r"""<(?:[hH][1-6]|\w++\s[^<]*?(?i:(?:id|name)\s*=|(?:href|src)\s*=(?!["']?http)))""")
 _ADDRESS_ATTRIBUTES = {"a": "href", "audio": "src", "img": "src", "source": "src", "video": "src"}
 _VERBATIM = ("fence", "code", "math")
 

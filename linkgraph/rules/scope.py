@@ -129,8 +129,6 @@ class Scope:
     def _diagnose(self, edge: Edge) -> Failure | None:
         """None for a link that Obsidian cannot follow, but that does name a file or folder of the repository."""
         outside = None
-        if edge.link.is_label and not self.graph.habitat.obsidian:
-            return None
         if edge.resolved is None and edge.link.is_address and self._is_on_github(edge):
             return None
         if edge.resolved is None and (is_relative(edge.link.target) or not edge.link.wiki):
@@ -140,7 +138,10 @@ class Scope:
             if exists or (leaves and exists is None):
                 return None
             outside = path if leaves else None
-        return Failure(edge, outside, self._worked_before(edge, outside))
+        was = self._worked_before(edge, outside)
+        if was is None and edge.link.is_label and not self.graph.habitat.obsidian:
+            return None  # the address that GitHub follows in its place is checked as a link of its own
+        return Failure(edge, outside, was)
 
     def _is_on_github(self, edge: Edge) -> bool:
         """Whether an address names a file or folder of the repository, as GitHub reads it."""
