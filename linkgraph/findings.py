@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
-from linkgraph.conventions import INDEX
+from linkgraph.conventions import INDEX, is_index
 from linkgraph.links.graph import LinkGraph
 from linkgraph.page import has_links
 from linkgraph.rules.rule import Finding, Level, Preset, Rule
@@ -24,7 +24,11 @@ def run_rules(
             if reported(path) and not _opts_out(scope.graph, path, rule):
                 chosen = severity if severity and rule.name not in levels else level
                 findings.append(Finding(rule.name, chosen, path, line, column, message, hint, subject))
-    return sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column, finding.rule))
+    return in_order(findings)
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=attrgetter("path", "line", "column", "rule"))
 
 
 def _opts_out(graph: LinkGraph, path: str, rule: Rule) -> bool:
@@ -32,14 +36,35 @@ def _opts_out(graph: LinkGraph, path: str, rule: Rule) -> bool:
 
 
 def affected(before: LinkGraph, after: LinkGraph, edited: Collection[str]) -> set[str]:
-    """The paths, old and new, whose findings can differ between two states. `edited` pages are in both."""
-    came_or_went = set(before.paths).symmetric_difference(after.paths)
-    if INDEX in came_or_went:
-        return {*before.paths, *after.paths}
-    retitled = [path for path in edited if _places(before, path) != _places(after, path)]
-    paths = {*came_or_went, *edited, *after.linkers([*came_or_went, *retitled])}
+    """The paths, old and new, that can have gained a finding between two states. `edited` pages are in both."""
+    paths = _changed_and_their_linkers(before, after, edited)
     # A page that lost a link may now be an orphan, or missing from the index.
     return paths.union(*(_targets(before, path) - _targets(after, path) for path in paths if has_links(path)))
+
+
+def outdated(before: LinkGraph, after: LinkGraph, edited: Collection[str]) -> set[str]:
+    """Like `affected`, with the paths that can have lost a finding too."""
+    paths = _changed_and_their_linkers(before, after, edited)
+    return paths.union(*(_targets(before, path) ^ _targets(after, path) for path in paths if has_links(path)))
+
+
+def changes_hints(before: LinkGraph, after: LinkGraph, edited: Collection[str]) -> bool:
+    """Whether a page has another title or alias, which a dead link anywhere may have meant."""
+    versions = ((before.page(path), after.page(path)) for path in edited)
+    return any((old.title, old.strings("aliases")) != (new.title, new.strings("aliases")) for old, new in versions)
+
+
+def _changed_and_their_linkers(before: LinkGraph, after: LinkGraph, edited: Collection[str]) -> set[str]:
+    came_or_went = set(before.paths).symmetric_difference(after.paths)
+    indexes = filter(is_index, [*came_or_went, *edited])
+    if INDEX in came_or_went or any(_is_opaque(before, path) != _is_opaque(after, path) for path in indexes):
+        return {*before.paths, *after.paths}
+    retitled = [path for path in edited if _places(before, path) != _places(after, path)]
+    return {*came_or_went, *edited, *after.linkers([*came_or_went, *retitled])}
+
+
+def _is_opaque(graph: LinkGraph, path: str) -> bool:
+    return path in graph.paths and has_links(path) and graph.page(path).opaque
 
 
 def _places(graph: LinkGraph, path: str) -> object:

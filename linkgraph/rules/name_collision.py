@@ -48,4 +48,4 @@ def _composed(path: str) -> str:
     return unicodedata.normalize("NFC", path)
 
 
-RULE = Rule("name-collision", __doc__, check, plain="error", wiki="error")
+RULE = Rule("name-collision", __doc__, check, plain="error", wiki="error", whole_vault=True)

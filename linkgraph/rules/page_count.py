@@ -27,4 +27,4 @@ def check(scope: Scope) -> Iterator[Problem]:
         yield Problem(INDEX, 1, 1, message, "merge pages, or if you publish to a hub, raise `max-pages` in .vault.toml")
 
 
-RULE = Rule("page-count", __doc__, check, plain="off", wiki="error")
+RULE = Rule("page-count", __doc__, check, plain="off", wiki="error", whole_vault=True)

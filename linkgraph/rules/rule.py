@@ -52,6 +52,9 @@ class Rule(NamedTuple):
 
     `doc` is its manual page: a one-line summary, then Markdown that ends in an example. The tests run that example,
     whose form `tests/rule_examples.py` describes.
+
+    After an edit, a rule runs again only on the pages that `linkgraph.findings.outdated` names. One that judges the
+    vault as a whole says `whole_vault`, and runs each time.
     """
 
     name: str
@@ -59,6 +62,7 @@ class Rule(NamedTuple):
     check: Callable[["Scope"], Iterable[Problem]]
     plain: Level
     wiki: Level
+    whole_vault: bool = False
 
     @property
     def summary(self) -> str:

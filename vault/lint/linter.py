@@ -39,6 +39,8 @@ def lint(workspace: Workspace, since: str | None = None) -> Report:
         findings = _introduced(workspace, parents_of(workspace))
     elif since is not None:
         findings = _introduced(workspace, [fork_of(workspace, since)])
+    elif workspace.version == WORK_TREE:
+        findings = Linter(workspace).all_findings(head_of(workspace))
     else:
         linter = Linter(workspace)
         findings = linter.findings(linter.whole_scope(lambda: head_of(workspace)))
@@ -97,6 +99,27 @@ class Linter:
     def findings(self, scope: Scope) -> list[Finding]:
         config = self._now.config
         return run_rules(ALL_RULES, config.preset, config.rules, scope, self._reported)
+
+    def all_findings(self, head: Workspace | None) -> list[Finding]:
+        """The findings of the whole work tree. Those that no edit since the last lint can have changed are reused."""
+        from vault.lint.last_lint import lint_again
+
+        now = self._now
+        past = self._past(head) if head else None
+        settings = (
+            now.config,
+            now.graph.habitat,
+            now.snapshot.unreadable,
+            sorted(filter(now.is_git_ignored, now.snapshot.files)),
+            head and (head.location.prefix, head.snapshot.unreadable),
+            past and past.renames and (now.head, sorted(past.renames.items())),
+        )
+
+        def check(state: State, paths: Collection[str]) -> tuple[list[Finding], Scope]:
+            scope = self._scope(state, paths, lambda: past)
+            return self.findings(scope), scope
+
+        return lint_again(now, self._state, repr(settings), check)
 
     def introduced(self, parents: list[Workspace]) -> list[Finding]:
         """The findings that are new against each of these earlier versions. With none, all are."""

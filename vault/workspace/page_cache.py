@@ -30,6 +30,7 @@ class PageCache:
         self._pages: dict[str, Page] = {}
         self._in_use: set[str] = set()
         self._doubtful: set[str] = set()  # keys whose records are not of the content that they name, and are not kept
+        self._reasons: set[str] = set()  # the keys of files that their snapshots know to be unreadable
         self._keys_of: WeakKeyDictionary[Snapshot, dict[str, str]] = WeakKeyDictionary()
         self._unsaved = False
 
@@ -60,6 +61,18 @@ class PageCache:
         """Parse every page that is not known yet, all at once, which can use several processes."""
         self._parse(snapshot, {key: path for path, key in self._keys(snapshot).items() if key not in self._records})
 
+    def recall(self, path: str, content_id: str) -> Page | None:
+        """The facts of content that the file at `path` once had, if they are still kept."""
+        if (record := self._records.get(_key(path, content_id))) is None:
+            return None
+        _, packed = record
+        return _unpack(packed)
+
+    @property
+    def is_trustworthy(self) -> bool:
+        """Whether every page so far was read as its snapshot lists it, so that an answer about them may be kept."""
+        return self._doubtful <= self._reasons
+
     def save(self) -> None:
         if self._unsaved:
             spare = [key for key in self._records if key not in self._in_use][-_SPARE_RECORDS:]
@@ -72,8 +85,9 @@ class PageCache:
         if snapshot not in self._keys_of:
             keys = {path: blob for path, blob in snapshot.files.items() if path.endswith(".md")}
             for path in filter(has_links, snapshot.files.keys() - keys.keys()):
-                keys[path] = f"{snapshot.files[path]}.{path.rpartition('.')[2]}"
+                keys[path] = _key(path, snapshot.files[path])
             keys |= {path: reason for path, reason in snapshot.unreadable.items() if path in keys}
+            self._reasons.update(snapshot.unreadable.values())
             self._keys_of[snapshot] = keys
             self._in_use.update(keys.values())
         return self._keys_of[snapshot]
@@ -111,6 +125,10 @@ class PageCache:
                 yield batch
                 batch = []
         yield batch
+
+
+def _key(path: str, content_id: str) -> str:
+    return content_id if path.endswith(".md") else f"{content_id}.{path.rpartition('.')[2]}"
 
 
 def _parse_batch(batch: list[tuple[str, str, bytes]]) -> list[tuple[str, _Record, bool]]:
