@@ -1,42 +1,31 @@
 """Verdicts on a vault's pages."""
 
-from collections.abc import Collection, Container, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
-from typing import NamedTuple
+from functools import cache, cached_property
 
+from vault.claims.checker import claimed_words
 from vault.claims.objection import Objection
 from vault.freshness import weighing
-from vault.freshness.baselines import Baseline, Baselines
-from vault.freshness.examine import Examined, Examiner, FileVersions, Found, PageText, Scope
+from vault.freshness.baselines import Baselines
+from vault.freshness.cases import Case as Case
+from vault.freshness.cases import Cases
+from vault.freshness.examine import Found
 from vault.freshness.false_statements import errors_by_page, with_errors
+from vault.freshness.kept_verdicts import KeptVerdicts, grounds_of
 from vault.freshness.page_evidence import own_evidence
 from vault.freshness.page_history import PageHistory
 from vault.freshness.stamps.store import StampStore
 from vault.freshness.statements import Statement
-from vault.freshness.subjects import Subject, Subjects
+from vault.freshness.subjects import Subjects
 from vault.freshness.verdict import Cited, Evidence, Verdict, by_weight, worst
 from vault.git.errors import MissingObject
-from vault.source.citations import Citation, possible_citations
+from vault.git.file_lists import WORK_TREE
+from vault.source.citations import possible_citations
 from vault.source.listing import Listing
 from vault.workspace.workspace import Workspace
 
 _MAX_SEARCHED_FILES = 300  # for other definitions of a name
-
-
-class Case(NamedTuple):
-    """All that was found under one citation. `baseline` is that of the page as a whole."""
-
-    subject: Subject
-    baseline: Baseline
-    now: Citation  # with its path and lines as they should read today
-    found: list[Found]
-    lost: list[Found]
-    files: list[tuple[FileVersions, str | None]]  # each that differs from any baseline, with that baseline's commit
-
-    @property
-    def citation(self) -> Citation:
-        return self.subject.citation
 
 
 def judge_pages(
@@ -72,9 +61,8 @@ class Judge:
         self.history = PageHistory(workspace)
         self.stamps = StampStore(workspace, self.history)
         self.subjects = Subjects(workspace, self.history)
-        self._baselines = Baselines(workspace, self.history, self.stamps, fallback)
-        self._examiner = Examiner(self.source)
-        self._cases: dict[tuple[str, Subject, str | None], Case | None] = {}
+        self._fallback = fallback
+        self._cases = Cases(workspace, self.history, Baselines(workspace, self.history, self.stamps, fallback))
         self._errors: dict[str, list[Objection]] = {}
 
     def verdicts(
@@ -92,6 +80,35 @@ class Judge:
         are not checked. With `changed`, a verdict holds only what those source files can have done to the page.
         """
         paths = list(self.graph.pages if pages is None else pages)
+        kept = None if since or diff or changed is not None else self._kept
+        if kept is None:
+            return self._judged(paths, since, commits, diff, changed)
+        known = {path: verdict for path in paths if (verdict := kept.find(path, commits))}
+        new = self._judged([path for path in paths if path not in known], None, commits, False, None)
+        for path, words in claimed_words(self.workspace, new).items():
+            if self._is_settled(path):
+                said = self.history.statements(path), self.subjects.of(path), words
+                kept.keep(new[path], commits, grounds_of(self.source, self.cases(path), *said))
+        kept.save()
+        return {path: known.get(path) or new[path] for path in paths}
+
+    @cached_property
+    def _kept(self) -> KeptVerdicts | None:
+        if self._fallback or self.source.tree.version != WORK_TREE or self.workspace.version != WORK_TREE:
+            return None
+        kept = KeptVerdicts(self.workspace)
+        return kept if kept.is_usable else None
+
+    def _is_settled(self, path: str) -> bool:
+        """False if a verdict may change with no change to the code, as when a stamp's commit is yet to be fetched."""
+        baselines = [case.baseline for case in self.cases(path)]
+        commits = [stored.stamp.commit for stored in self.stamps.of(path)] + [item.commit for item in baselines]
+        is_past = all(commit != self.source.commit and commit in self.source.history for commit in commits)
+        return is_past and not any(item.doubt or item.differs for item in baselines)
+
+    def _judged(
+        self, paths: list[str], since: str | None, commits: bool, diff: bool, changed: Collection[str] | None
+    ) -> dict[str, Verdict]:
         within = None if changed is None else Listing(set(changed))
         cases = {path: self.cases(path, since, within) for path in self.source.track(paths, "Judging pages")}
         gone = self._gone({item.change.word or "" for found in cases.values() for case in found for item in case.lost})
@@ -106,10 +123,7 @@ class Judge:
         if within is not None:  # a citation that names nothing may stand for any file, since it may have moved
             now = self.source.matches
             subjects = [item for item in subjects if within.matches(item.citation.path) or not now(item.citation.path)]
-        for subject in subjects:
-            if (path, subject, since) not in self._cases:
-                self._cases[path, subject, since] = self._case(path, subject, since)
-        return [case for subject in subjects if (case := self._cases[path, subject, since])]
+        return [case for subject in subjects if (case := self._cases.under(path, subject, since))]
 
     def _errors_on(self, paths: list[str], changed: Collection[str] | None) -> Mapping[str, list[Objection]]:
         if changed is not None:
@@ -117,54 +131,6 @@ class Judge:
         unchecked = [path for path in paths if path not in self._errors]
         self._errors |= errors_by_page(self.workspace, self.stamps, unchecked, None)
         return self._errors
-
-    def _case(self, path: str, subject: Subject, since: str | None) -> Case | None:
-        """Each paragraph is judged from its own baselines, and what concerns no paragraph from those of the page."""
-        page = PageText(self.workspace.snapshot.files[path], self.history.statements(path))
-        whole = [self._baselines.at(since, subject.citation)] if since else self._baselines.of_page(path, subject)
-        ever_there = whole[0].files or whole[0].differs or self.source.matches(subject.citation.path)
-        if subject.citation.entry.doubtful and not ever_there:
-            return None
-        files: dict[tuple[FileVersions, str | None], None] = {}
-
-        def against(baselines: Sequence[Baseline], scope: Scope, spared: Container[str] = ()) -> Examined:
-            results = [self._examiner.examine(page, subject, baseline, scope, spared) for baseline in baselines]
-            for baseline, result in zip(baselines, results, strict=True):
-                files.update(dict.fromkeys((file, baseline.commit) for file in result.files))
-            return results[0]._replace(
-                found=weighing.in_all([result.found for result in results]),
-                lost=weighing.in_all([result.lost for result in results]),
-            )
-
-        found: list[Found] = []
-        lost: list[Found] = []
-        for baselines, scope, edited in self._groups(path, subject, page.statements, whole if since else None):
-            of_paragraphs = against(baselines, scope)
-            found += of_paragraphs.found
-            lost += of_paragraphs.lost
-            if edited:
-                found += map(weighing.since_edited, against(whole, scope).found)
-        # Of a file that is cited whole there is only a vague word left to say, which a precise one would replace.
-        spared = () if subject.citation.part else weighing.precisely_told(found)
-        of_page = against(whole, frozenset() if subject.kind == "inherited" else frozenset([None]), spared)
-        return Case(subject, whole[0], of_page.now, of_page.found + found, of_page.lost + lost, list(files))
-
-    def _groups(
-        self, path: str, subject: Subject, statements: Sequence[Statement], fixed: list[Baseline] | None
-    ) -> list[tuple[list[Baseline], Scope, bool]]:
-        """For paragraphs that share baselines: those, their numbers, and whether they were edited since a stamp."""
-        numbers = subject.statements if subject.kind == "inherited" else range(len(statements))
-        if fixed:
-            return [(fixed, frozenset(numbers), False)]
-        groups: dict[object, set[int]] = {}
-        for number in numbers:
-            groups.setdefault(self._baselines.provenance(path, statements[number].digest), set()).add(number)
-        found: list[tuple[list[Baseline], Scope, bool]] = []
-        for group in groups.values():
-            digest = statements[min(group)].digest
-            baselines = self._baselines.of_paragraph(path, subject, digest)
-            found.append((baselines, frozenset(group), self._baselines.is_edited(path, digest)))
-        return found
 
     def _gone(self, names: set[str]) -> set[str]:
         """Those of these names that no file of the repository has."""

@@ -131,6 +131,14 @@ class History:
         own, fork = self._side_branches[later]
         return commit in own or self._landed[commit] <= fork
 
+    def is_on_main_line(self, commit: str) -> bool:
+        """Whether a commit is the head, or is reached from it by first parents."""
+        return commit in self._main_line
+
+    def commits_since(self, base: str) -> list[str]:
+        """Those that the commit `base` does not have, in no fixed order."""
+        return [commit for commit in self._landed if not self.leads_to(commit, base)]
+
     def paths(self) -> Iterator[str]:
         """Every path that any of the commits wrote."""
         return (

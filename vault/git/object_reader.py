@@ -86,6 +86,10 @@ class ObjectReader:
         self._out_of_reach |= self._missing(missing)
 
     @property
+    def is_partial(self) -> bool:
+        return self._promisor is not None
+
+    @property
     def has_filters(self) -> bool:
         """Whether any filter is set up here. Without one, a blob holds a file as the user sees it."""
         return any(key.startswith("filter.") for key in self._settings)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vault.git.archive import Archive
 from vault.git.diffs import differing_files
 from vault.git.errors import MissingObject
-from vault.git.file_lists import Version, tree_entries
+from vault.git.file_lists import INDEX, WORK_TREE, Version, tree_entries
 from vault.git.history import History, Write
 from vault.git.renames import evident_renames, renames_between
 from vault.git.repository import SUBMODULE_MODE, Entry
@@ -99,7 +99,9 @@ class Source:
 
     def changed_since(self, commit: str) -> set[str]:
         """The files that are new, gone or different since a commit."""
-        changed = {*differing_files(self.repository, commit, self.tree.version), *self.tree.on_disk}
+        tree = self.tree
+        stored = INDEX if tree.version == WORK_TREE else tree.version  # or git would look at every file again
+        changed = {*differing_files(self.repository, commit, stored), *tree.unstaged, *tree.on_disk}
         for folder in changed & self.tree.submodules.keys():
             changed.update(self.matches(folder))
             with suppress(MissingObject):
@@ -278,9 +280,12 @@ class Source:
             paths.setdefault(blob, []).append(path)
         return paths
 
+    def _has_lost_a_file(self, commit: str) -> bool:
+        return any(path not in self.tree.entries for path in self.changed_since(commit))
+
     @cached_property
     def _uncommitted_renames(self) -> dict[str, str]:
-        if self.commit is None or self.tree.version.commit:
+        if self.commit is None or self.tree.version.commit or not self._has_lost_a_file(self.commit):
             return {}
         renames = renames_between(self.repository, self.commit, self.tree.version)
         if self.tree.on_disk:  # among them may be a file that git has not seen yet

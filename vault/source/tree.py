@@ -40,7 +40,8 @@ class SourceTree:
         self.repository = objects.repository
         self.version = version
         self.objects = objects
-        self.recorded = _entries(self.repository, version)
+        self.unstaged = file_lists.unstaged_files(self.repository) if version == WORK_TREE else []
+        self.recorded = _entries(self.repository, version, self.unstaged)
         self.submodules = _checked_out(self.repository, version, self.recorded, left_out)
         self.entries = dict(self.recorded) if self.submodules else self.recorded
         for folder, inner in self.submodules.items():
@@ -119,14 +120,13 @@ class SourceTree:
         self.entries.update({path: Entry(self.entries[path].mode, found[path]) for path in paths})
 
 
-def _entries(repository: Repository, version: Version) -> dict[str, Entry]:
+def _entries(repository: Repository, version: Version, unstaged: list[str]) -> dict[str, Entry]:
     if version.commit:
         return file_lists.tree_entries(repository, version.commit)
     entries = file_lists.index_entries(repository)
-    if version == WORK_TREE:
-        for path in dict.fromkeys(file_lists.unstaged_files(repository)):
-            if entry := _on_disk(repository, path, entries.pop(path, None)):
-                entries[path] = entry
+    for path in dict.fromkeys(unstaged):
+        if entry := _on_disk(repository, path, entries.pop(path, None)):
+            entries[path] = entry
     return entries
 
 

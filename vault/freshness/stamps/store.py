@@ -39,9 +39,7 @@ class StampStore:
         """A page's stamps, the latest first. It has several after a merge, or when only a part was checked again."""
         if path not in self._found:
             found = [*self._in_frontmatter(path), *self._by_page.get(path, ())]
-            self._found[path] = sorted(
-                found, key=lambda item: (item.stamp.checker or Checker("person")).date, reverse=True
-            )
+            self._found[path] = sorted(found, key=_age, reverse=True)
         return self._found[path]
 
     def unsure(self, path: str) -> frozenset[str]:
@@ -105,3 +103,9 @@ class StampStore:
             for digest in self._history.now(path).paragraphs:
                 holders.setdefault(digest, []).append(path)
         return holders
+
+
+def _age(stored: StoredStamp) -> tuple[str, bool]:
+    """Sorts older stamps first. Of those of one day, only the latest says which paragraphs it left out."""
+    stamp = stored.stamp
+    return stamp.checker.date if stamp.checker else "", bool(stamp.skipped or stamp.unsure)
