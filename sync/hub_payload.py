@@ -1,4 +1,4 @@
-"""What only a hub is sent: the images that its pages embed, their verdicts, and the links that it cannot follow."""
+"""What only a hub is sent: the images that its pages embed, their verdicts, and how to follow their links."""
 
 from collections.abc import Mapping, Set
 from typing import Any
@@ -54,15 +54,16 @@ def verdict_changes(verdicts: Mapping[str, Mapping[str, Any]], on_hub: Mapping[s
     return changes
 
 
-def links_to_send(vault: Publishable, files: Mapping[str, str]) -> dict[str, list[str]]:
-    """The links that a hub with these files must not follow, for as many pages as fit a request."""
-    fitting, size = {}, len("{}")
-    for path, targets in sorted(vault.unpublished_links(files).items()):
-        size += len(protocol.encode({path: targets}))
-        if size > protocol.MAX_UNPUBLISHED_LINKS_BYTES:
+def links_to_send(vault: Publishable, files: Mapping[str, str]) -> dict[str, Any]:
+    """The facts about links for a hub with these files, for as many pages as fit a request."""
+    facts, fitting = vault.link_facts(files), {}
+    size = len(protocol.encode(facts._replace(unpublished={})._asdict()))
+    for path, digests in sorted(facts.unpublished.items()):
+        size += len(protocol.encode({path: digests}))
+        if size > protocol.MAX_LINK_FACTS_BYTES:
             break
-        fitting[path] = targets
-    return fitting
+        fitting[path] = digests
+    return facts._replace(unpublished=fitting)._asdict()
 
 
 def _image_problem(path: str, size: int) -> str | None:

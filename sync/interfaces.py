@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
 from sync.manifest import Manifest
-from sync.protocol import Caption, Commit, Grounding
+from sync.protocol import Caption, Commit, Grounding, LinkFacts
 
 
 class Publishable(Protocol):
@@ -62,8 +62,8 @@ class Publishable(Protocol):
     def images(self, pages: Mapping[str, str]) -> Mapping[str, str]:
         """The images that these versions of the pages embed. The blob of one that is held back is empty."""
 
-    def unpublished_links(self, published: Mapping[str, str]) -> Mapping[str, list[str]]:
-        """For each of these versions of the pages, the `link_digest` of each link to a file that is not among them."""
+    def link_facts(self, published: Mapping[str, str]) -> LinkFacts:
+        """What a hub that holds these versions of the files needs to know of their links."""
 
     def verdicts(self) -> Mapping[str, Mapping[str, Any]] | None:
         """Freshness by page, once committed. None if it cannot be worked out."""

@@ -21,7 +21,7 @@ MAX_HUB_PAGES = 100_000
 MAX_BATCH_FILES = 1_000
 MAX_IMAGE_BYTES = 5_000_000
 MAX_VERDICT_BYTES = 65_536
-MAX_UNPUBLISHED_LINKS_BYTES = 500_000
+MAX_LINK_FACTS_BYTES = 500_000
 MAX_CAPTION_CHARS = 300
 IMAGE_SUFFIXES = (".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
 
@@ -52,6 +52,14 @@ class Caption(NamedTuple):
     author: str | None = None
 
 
+class LinkFacts(NamedTuple):
+    """What a hub cannot tell from the pages, and needs in order to follow their links as the vault does."""
+
+    obsidian: bool = True  # otherwise a Markdown link is followed as on GitHub first
+    prefix: str = ""  # the vault's folder in its repository
+    unpublished: dict[str, list[str]] = {}  # by page, the `link_digest` of each link to a file that is not sent
+
+
 class Grounding(NamedTuple):
     """The source that the pages describe: `groundedAtSha` and `repoFullName`."""
 
@@ -73,7 +81,7 @@ def is_image(path: str) -> bool:
 
 
 def link_digest(target: str) -> str:
-    """How `unpublishedLinks` names a link: by its target as the page writes it, less the anchor."""
+    """How `LinkFacts` names a link: by its target as the page writes it, less the anchor."""
     return digest(target.encode(errors="replace"))[:16]
 
 

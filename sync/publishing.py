@@ -202,7 +202,7 @@ def _closing_fields(vault: Publishable, planned: Plan, after: Manifest, *, judge
     if after.hub:  # its list is exact, so the plan's deletions are the whole prune
         fields["commit"] = vault.head._asdict() | vault.caption._asdict() if vault.head else None
         fields["judgedAtSha"] = vault.source_commit if judged else None
-        fields["unpublishedLinks"] = links_to_send(vault, after.files)
+        fields["links"] = links_to_send(vault, after.files)
     elif planned.manifest is not None:
         fields["finalize"] = {"manifest": planned.manifest}
     return {name: value for name, value in fields.items() if value}

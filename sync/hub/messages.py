@@ -52,7 +52,7 @@ class Upload:
     part: Part | None
     caption: Caption = NO_CAPTION
     judged_at_sha: str | None = None
-    unpublished_links: bytes | None = None
+    link_facts: bytes | None = None
 
 
 class _File(Struct):
@@ -81,6 +81,12 @@ class _Commit(Struct):
     author: str | None = None
 
 
+class _Links(Struct):
+    obsidian: bool = True
+    prefix: str = ""
+    unpublished: dict[str, list[str]] = {}
+
+
 class _Post(Struct, rename="camel", kw_only=True):
     deletions: Annotated[list[str], Meta(max_length=protocol.MAX_DELETIONS)]
     grounded_at_sha: _Name | None = None
@@ -99,7 +105,7 @@ class _BatchPost(_Post):
     verdicts: Annotated[list[_Verdict], Meta(max_length=protocol.MAX_BATCH_FILES)] = []
     commit: _Commit | None = None
     judged_at_sha: _CommitId | None = None
-    unpublished_links: dict[str, list[str]] = {}
+    links: _Links | None = None
     finalize: None = None  # a batch lists its deletions
 
 
@@ -162,7 +168,7 @@ def _batch_upload(post: _BatchPost) -> Upload:
     changes |= {_key("image" if protocol.is_image(path) else "page", path): None for path in post.deletions}
     commit = Commit(post.commit.id, post.commit.time) if post.commit else None
     caption = Caption(_one_line(post.commit.subject), _one_line(post.commit.author)) if post.commit else NO_CAPTION
-    links = _links_content(post.unpublished_links)
+    links = _links_content(post.links) if post.links else None
     return Upload(changes, None, _grounding(post), commit, post.batch, caption, post.judged_at_sha, links)
 
 
@@ -172,11 +178,11 @@ def _one_line(text: str | None) -> str | None:
     return "".join(filter(str.isprintable, words)) or None
 
 
-def _links_content(links: dict[str, list[str]]) -> bytes | None:
-    content = protocol.encode(links)
-    if len(content) > protocol.MAX_UNPUBLISHED_LINKS_BYTES:
-        raise Rejected(f"unpublishedLinks is over the limit of {protocol.MAX_UNPUBLISHED_LINKS_BYTES:,} bytes")
-    return content if links else None
+def _links_content(links: _Links) -> bytes:
+    content = protocol.encode(msgspec.structs.asdict(links))
+    if len(content) > protocol.MAX_LINK_FACTS_BYTES:
+        raise Rejected(f"links is over the limit of {protocol.MAX_LINK_FACTS_BYTES:,} bytes")
+    return content
 
 
 def _pages(files: list[_File]) -> dict[Key, bytes | None]:

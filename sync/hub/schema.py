@@ -59,7 +59,7 @@ revisions = Table(
     Column("commit_subject", Text),
     Column("commit_author", Text),
     Column("judged_at_sha", Text),
-    Column("unpublished_links", Text),  # the hash of a blob
+    Column("link_facts", Text),  # the hash of a blob
     Index("revisions_by_tag", "project", "tag", unique=True),
 )
 

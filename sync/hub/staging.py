@@ -29,7 +29,7 @@ _FREE_BLOBS = delete(blobs).where(
                 staged.c.project == bindparam("owner"), staged.c.batch != bindparam("batch_id")
             ),
             select(entries.c.hash).where(entries.c.project == bindparam("owner")),
-            select(revisions.c.unpublished_links).where(revisions.c.project == bindparam("owner")),
+            select(revisions.c.link_facts).where(revisions.c.project == bindparam("owner")),
         )
     ),
 )

@@ -13,7 +13,7 @@ from linkgraph.errors import GroundvaultError
 from sync.hub.database import open_database, read_rows, shown
 from sync.hub.failures import DAMAGED, DatabaseFailure
 from sync.hub.schema import blobs, entries, projects, revisions
-from sync.protocol import Caption, Commit, Grounding, decode, digest, encode
+from sync.protocol import Caption, Commit, Grounding, LinkFacts, decode, digest, encode
 
 Kind = Literal["page", "image", "verdict"]
 
@@ -56,7 +56,7 @@ class Revision:
     deleted: int
     caption: Caption = NO_CAPTION
     judged_at_sha: str | None = None  # the source commit against which this sync worked out every verdict
-    unpublished_links: str | None = None  # the hash of what `Store.unpublished_links` gives
+    link_facts: str | None = None  # the hash of what `Store.link_facts` gives
 
     @property
     def restores(self) -> int | None:
@@ -155,11 +155,11 @@ class Store:
         """Freshness by page, as the publisher sent it. It is as untrusted as the pages are."""
         return {path: json.loads(content) for path, content in self.contents(project, number, "verdict")}
 
-    def unpublished_links(self, project: str, revision: Revision) -> dict[str, list[str]]:
-        """For each page, the `link_digest` of each link to a file that the vault has and did not publish."""
-        sha = revision.unpublished_links
-        links: dict[str, list[str]] = json.loads(self.content(project, sha)) if sha else {}
-        return links
+    def link_facts(self, project: str, revision: Revision) -> LinkFacts:
+        """How a revision's links are followed. Where its client did not say, that is as in Obsidian."""
+        return (
+            LinkFacts(**json.loads(self.content(project, revision.link_facts))) if revision.link_facts else LinkFacts()
+        )
 
     def is_superseded(self, project: str, commit: str) -> bool:
         """Whether this commit was first published before the current one was."""
@@ -222,5 +222,5 @@ def _revision(row: Any) -> Revision:
         deleted=row.deleted,
         caption=Caption(row.commit_subject, row.commit_author),
         judged_at_sha=row.judged_at_sha,
-        unpublished_links=row.unpublished_links,
+        link_facts=row.link_facts,
     )

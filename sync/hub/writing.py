@@ -93,7 +93,7 @@ def _accept_part(connection: Connection, project: str, head: Revision, upload: U
         return None
     if part.of > 1:
         changes = staging.take(connection, project, part.batch) | changes
-    links = {protocol.digest(upload.unpublished_links): upload.unpublished_links} if upload.unpublished_links else {}
+    links = {protocol.digest(upload.link_facts): upload.link_facts} if upload.link_facts else {}
     _store_contents(connection, project, links)
     draft = replace(
         head,
@@ -103,7 +103,7 @@ def _accept_part(connection: Connection, project: str, head: Revision, upload: U
         grounding=upload.grounding.over(head.grounding),
         caption=upload.caption,
         judged_at_sha=upload.judged_at_sha,
-        unpublished_links=next(iter(links), None),
+        link_facts=next(iter(links), None),
     )
     return _append(connection, project, head, draft, changes)
 
@@ -168,7 +168,7 @@ def _append(connection: Connection, project: str, head: Revision, draft: Revisio
     row["commit_id"], row["commit_time"] = draft.commit or (None, None)
     row["grounded_at_sha"], row["repo_full_name"] = draft.grounding
     row["commit_subject"], row["commit_author"] = draft.caption
-    row |= {"judged_at_sha": draft.judged_at_sha, "unpublished_links": draft.unpublished_links}
+    row |= {"judged_at_sha": draft.judged_at_sha, "link_facts": draft.link_facts}
     connection.execute(insert(revisions), row | {"pages": count, "uploaded": len(pages) - deleted, "deleted": deleted})
     staging.discard_all(connection, project)  # their base is gone, so none of them can finish
     return number

@@ -24,7 +24,7 @@ from sync.client import Client
 from sync.hub.access import ensure_project
 from sync.hub.api import ProjectApi
 from sync.hub.store import Store
-from sync.protocol import Caption, Commit, Grounding, Reply
+from sync.protocol import Caption, Commit, Grounding, LinkFacts, Reply
 from tests.servers import apply_plain
 
 NAMES = ["index.md", "a.md", "b.md", "d/c.md", "d/e.md", "f.md", "un\\safe.md"]
@@ -96,8 +96,8 @@ class Clone:
     def images(self, pages):
         return {}
 
-    def unpublished_links(self, published):
-        return {}
+    def link_facts(self, published):
+        return LinkFacts()
 
     def verdicts(self):
         return None

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import page
+from tests.sync.test_released_hub import IMAGE
 from tests.web.test_site import SECRET
 
 CODE = "def work():\n    return 1\n"
@@ -72,13 +73,25 @@ def test_link_to_what_is_not_published_says_so_and_falls_to_no_namesake(tab, rep
     tab.goto(f"{project.url}/archive/roadmap.html")
     assert tab.locator(".backlinks").count() == 0
     store = project.hub.store
-    assert "roadmap" not in str(store.unpublished_links(project.name, store.head(project.name)))
+    assert "roadmap" not in str(store.link_facts(project.name, store.head(project.name)))
 
     repo.commit({"wiki/roadmap.md": "# New"})
     repo.vault("sync", env=project.env)
     tab.goto(f"{project.url}/")
     tab.get_by_role("link", name="plan").click()
     expect(tab.locator("h1")).to_have_text("New")
+
+
+def test_wiki_written_for_github_keeps_its_links_and_images(tab, repo, project):
+    text = '[near](a.md) [far](/wiki/a.md) <a href="../plan.md">plan</a> <img src="one.gif"> ![two][ref]\n\n[ref]: two.gif\n'
+    files = {"d/b.md": text, "d/a.md": "# Near", "d/one.gif": IMAGE, "d/two.gif": IMAGE, "plan.md": "---\npublish: false\n---\n"}  # fmt: skip
+    repo.commit({f"wiki/{path}": content for path, content in files.items()})
+    repo.vault("sync", env=project.env)
+    tab.goto(f"{project.url}/d/b.html")
+    links = tab.locator("article a[href]").evaluate_all("links => links.map(link => link.href)")
+    assert links == [f"{project.url}/d/a.html", f"{project.url}/a.html"]
+    expect(tab.get_by_title("Not published here")).to_have_text("plan")
+    assert tab.locator("article img").evaluate_all("images => images.map(image => image.naturalWidth)") == [1, 1]
 
 
 _CONTRAST = """node => {

@@ -12,10 +12,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkgraph.hazards import find_secrets
+from linkgraph.links.graph import Habitat
 from linkgraph.links.resolve import fold
 from linkgraph.page import ATTACHMENT_SUFFIXES, Span, has_links, is_page
 from linkgraph.wording import count
-from sync.protocol import MAX_CAPTION_CHARS, link_digest
+from sync.protocol import MAX_CAPTION_CHARS, LinkFacts, link_digest
 from vault.git.forge import Forge, forge_of
 from vault.publish.content_checks import content_hold
 from vault.workspace.location import CONFIG_FILE
@@ -83,11 +84,10 @@ class Clearance:
             return None
         return " ".join(_EMAIL_ADDRESS.sub(" ", text).split())[:MAX_CAPTION_CHARS] or None
 
-    def link_targets(self, by_page: Mapping[str, Set[str]]) -> dict[str, list[str]]:
-        """The targets of pages' links as they may leave: as digests, since one may be the name of a private file."""
-        return {
-            path: sorted(map(link_digest, targets)) for path, targets in by_page.items() if not self.is_private(path)
-        }
+    def link_facts(self, habitat: Habitat, targets: Mapping[str, Set[str]]) -> LinkFacts:
+        """What a hub may know of links. Each page's `targets` go as digests, since one may name a private file."""
+        digests = {path: sorted(map(link_digest, targets[path])) for path in targets if not self.is_private(path)}
+        return LinkFacts(habitat.obsidian, habitat.prefix if self.may_quote(habitat.prefix) else "", digests)
 
     def forge(self, remote: str | None, style: str = "") -> Forge | None:
         """The site that hosts the code, from its git remote, unless a token stands in the very path of the address."""

@@ -7,14 +7,12 @@ from typing import NamedTuple
 from linkgraph.hazards import find_conflicts, find_secrets
 from linkgraph.limits import TooComplex
 from linkgraph.markdown.plain_text import plain_words
+from linkgraph.markdown.privacy import says_private
 from linkgraph.page import LFS_POINTER, Page, decode, has_links, is_page
 from linkgraph.server_limits import path_problem, size_problem
 
 MAX_READ_BYTES = 64 << 20  # a larger page is not searched for secrets, so it is not even committed
 
-_NO = r"(?:false|no|off|0)(?![\w-])"
-_MEANT_AS_FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)(?:^---[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
-_MARK_LINE = re.compile(rf"""(?:^|[{{,])[ \t"']*publish[ \t"']*[:=][-\s\["']*{_NO}""", re.MULTILINE)
 _STRING_ESCAPE = re.compile(r"\\(?:u(?P<code>[0-9a-fA-F]{4})|[nrt]|(?=/))")
 
 
@@ -28,19 +26,15 @@ class Hold(NamedTuple):
 def is_marked_private(data: bytes) -> bool:
     """Whether a page says `publish: false`. A slip elsewhere in its frontmatter must not publish it."""
     text = decode(data)
-    found = _MEANT_AS_FRONTMATTER.match(text)
-    written = found[1].lower() if found else ""
-    if "publish" not in written or not re.search(_NO, written):
-        return False
+    if not text.lstrip().startswith("---") or "publish" not in text.lower():
+        return False  # most pages need no parse
     from linkgraph.markdown.properties import InvalidYaml, read_frontmatter
 
     try:
         properties = read_frontmatter(text).properties
     except (InvalidYaml, TooComplex):
         properties = {}
-    if not properties:
-        return _MARK_LINE.search(written) is not None
-    return any(re.match(_NO, value.strip().lower()) for value in Page(properties=properties).strings("publish"))
+    return says_private(text, properties)
 
 
 def content_hold(path: str, data: bytes) -> Hold | None:

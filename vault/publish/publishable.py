@@ -9,7 +9,7 @@ from linkgraph.links.graph import LinkGraph
 from linkgraph.page import has_links, is_page
 from linkgraph.wording import listed
 from sync.manifest import UNSEEN
-from sync.protocol import COMMIT_ID, MAX_IMAGE_BYTES, Caption, Commit, Grounding, digest, is_image
+from sync.protocol import COMMIT_ID, MAX_IMAGE_BYTES, Caption, Commit, Grounding, LinkFacts, digest, is_image
 from vault.git.committing import Uncommitted, commit_changes, read_head, uncommitted
 from vault.git.errors import MissingObject
 from vault.git.file_lists import WORK_TREE, at_commit
@@ -32,6 +32,7 @@ from vault.publish.content_checks import MAX_READ_BYTES
 from vault.publish.published_links import embedded_images, targets_leading_to
 from vault.storage.cache import Cache
 from vault.workspace.location import CONFIG_FILE
+from vault.workspace.obsidian_signs import habitat_of
 from vault.workspace.snapshot import Snapshot, entries_snapshot
 from vault.workspace.source_link import find_source, grounded_commit
 from vault.workspace.workspace import Workspace
@@ -161,12 +162,11 @@ class PublishableCommit:
         checked.save()
         return embedded
 
-    def unpublished_links(self, published: Mapping[str, str]) -> Mapping[str, list[str]]:
+    def link_facts(self, published: Mapping[str, str]) -> LinkFacts:
         absent = {*self._snapshot.files, *self._clearance.private, *self.held} - published.keys()
-        if not absent:
-            return {}
         readable = {path: blob for path, blob in published.items() if is_page(path) and not blob.startswith(UNSEEN)}
-        return self._clearance.link_targets(targets_leading_to(self._graph_of(readable, [*absent, *published]), absent))
+        targets = targets_leading_to(self._graph_of(readable, [*absent, *published]), absent) if absent else {}
+        return self._clearance.link_facts(habitat_of(self._location, self._snapshot), targets)
 
     def verdicts(self) -> Mapping[str, Mapping[str, Any]] | None:
         if not (self._source and self.source_commit and self._head):

@@ -7,13 +7,13 @@ from vault.publish.redaction import may_be_commented
 
 
 def embedded_images(graph: LinkGraph, offered: Set[str]) -> set[str]:
-    """Those of the `offered` images that a page embeds outside its comments."""
+    """Those of the `offered` images that a page embeds outside its comments, or defines a reference for."""
     return {
-        edge.resolved
+        resolved
         for source in graph.linkers(offered)
-        for edge in graph.links(source)
-        if edge.resolved and edge.resolved in offered and edge.link.embed
-        if not may_be_commented(graph.page(source), edge.link)
+        for _, link, resolved, _ in graph.ways_out(source)
+        if resolved and resolved in offered and (link.embed or link.place == "definition")
+        if not may_be_commented(graph.page(source), link)
     }
 
 

@@ -149,7 +149,7 @@ def _log(store: Store, args: Namespace) -> None:
 
 def _revision_json(revision: Revision) -> dict[str, object]:
     commit = revision.commit.id if revision.commit else None
-    fields = {name: value for name, value in vars(revision).items() if name not in ("caption", "unpublished_links")}
+    fields = {name: value for name, value in vars(revision).items() if name not in ("caption", "link_facts")}
     return fields | revision.caption._asdict() | {"commit": commit, "grounding": revision.grounding._asdict()}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from linkgraph.links.graph import LinkGraph
+from linkgraph.links.graph import Habitat, LinkGraph
 from linkgraph.page import is_page
 from sync.hub import history
 from sync.hub.store import Revision, Store
@@ -55,8 +55,9 @@ class RevisionSites:
 
     def _build(self, project: str, revision: Revision, newest: bool, public: bool) -> RevisionSite:
         store, (pages, shared_index) = self._store, self._caches(project)
-        snapshot = _snapshot(store, project, revision)
-        graph = pages.graph(snapshot)
+        links = store.link_facts(project, revision)
+        snapshot = _snapshot(store, project, revision, links.unpublished)
+        graph = pages.graph(snapshot, Habitat(links.obsidian, links.prefix))
         sent = store.verdicts(project, revision.number)
         judged = history.judging_revisions(store, project, revision.number)
         verdicts = _unjudged(graph, judged) | {path: received_verdict(path, sent[path]) for path in judged}
@@ -74,8 +75,8 @@ class RevisionSites:
         return RevisionSite(site, index)
 
 
-def _snapshot(store: Store, project: str, revision: Revision) -> Snapshot:
-    listing, unpublished = store.listing(project, revision.number), store.unpublished_links(project, revision)
+def _snapshot(store: Store, project: str, revision: Revision, unpublished: Mapping[str, list[str]]) -> Snapshot:
+    listing = store.listing(project, revision.number)
     files = listing["page"] | listing["image"]
 
     def read(path: str, limit: int | None) -> bytes:

@@ -8,7 +8,7 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
-    for name in ("commit_subject", "commit_author", "judged_at_sha", "unpublished_links"):
+    for name in ("commit_subject", "commit_author", "judged_at_sha", "link_facts"):
         op.add_column("revisions", Column(name, Text))
     op.create_index("entries_by_since", "entries", ["project", "since"])
     op.create_index("entries_by_until", "entries", ["project", "until"])
