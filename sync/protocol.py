@@ -57,7 +57,7 @@ class LinkFacts(NamedTuple):
 
     obsidian: bool = True  # otherwise a Markdown link is followed as on GitHub first
     prefix: str = ""  # the vault's folder in its repository
-    unpublished: dict[str, list[str]] = {}  # by page, the `link_digest` of each link to a file that is not sent
+    unpublished: Mapping[str, list[str]] = {}  # by page, the `link_digest` of each link to a file that is not sent
 
 
 class Grounding(NamedTuple):

@@ -15,7 +15,7 @@ from sync.hub_listing import parse_listing
 from sync.protocol import Reply
 
 KEYS = """files deletions path content finalize manifest groundedAtSha batch id base part of images base64
-verdicts verdict commit time revision limits pages tag mode phase recent filesRead"""
+verdicts verdict commit time revision limits pages tag mode phase recent filesRead subject author unpublished restored"""
 TEXT = st.sampled_from(
     ["a.md", "a.png", "../a.md", "\ud800.md", "\0", "0" * 32, "a" * 40, "sweep", "reading"]
 ) | st.text(max_size=5)
@@ -29,7 +29,7 @@ NEARLY_RIGHT = st.fixed_dictionaries(
         "files": st.lists(st.fixed_dictionaries({"path": TEXT, "content": TEXT}), max_size=2) | JSON,
         "deletions": st.lists(TEXT, max_size=2),
     },
-    optional=dict.fromkeys(("finalize", "batch", "groundedAtSha", "images", "verdicts", "commit"), JSON),
+    optional=dict.fromkeys(("finalize", "batch", "groundedAtSha", "images", "verdicts", "commit", "links"), JSON),
 )
 
 

@@ -1,6 +1,5 @@
 """What a hub's reader sees of a run."""
 
-
 import pytest
 from playwright.sync_api import expect
 
