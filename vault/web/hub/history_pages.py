@@ -14,6 +14,7 @@ from vault.web.site.templating import Document
 
 _REVISIONS_SHOWN = 30
 _PAGES_NAMED = 8  # for each revision in their list
+_RAREST_FIRST = ("deleted", "renamed", "added", "changed")
 _CHANGES_SHOWN = 20
 _CHARS_SHOWN = 4_000  # of one change among others
 
@@ -62,7 +63,7 @@ class HistoryPages:
         oldest = max(before - _REVISIONS_SHOWN, 1)
         rows = []
         for number, revision in self.store.numbered_revisions(self.place.project, range(oldest, before)).items():
-            changes = self.past.changes_in(number)
+            changes = sorted(self.past.changes_in(number), key=lambda change: _RAREST_FIRST.index(change.kind))
             rows.append((revision, changes[:_PAGES_NAMED], len(changes[_PAGES_NAMED:])))
         return self._framed("revisions.html", "Revisions", rows=rows, older=oldest if oldest > 1 else None)
 
