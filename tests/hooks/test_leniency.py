@@ -112,7 +112,7 @@ def test_pre_commit_framework_is_as_strict_and_as_lenient(wiki, warm):
     wiki.git("merge", "-q", "--no-ff", "--no-edit", "side", env=tools)
 
     wiki.commit({"wiki/.vault.toml": "version = 99"})
-    assert commit_all(wiki, {"app.py": "1"}, env=tools).count(NOT_CHECKED) == len(["lint", "stale"])
+    assert commit_all(wiki, {"app.py": "1"}, env=tools).count(NOT_CHECKED) == len(["lint", "check", "stale"])
 
 
 @pytest.mark.parametrize("name", ["encrypted", "pages in LFS"])
