@@ -1,6 +1,7 @@
 """A scripted model on loopback that speaks Anthropic's Messages API and OpenAI's Responses API.
 
 A script maps the prompt to a list of tool calls. The model makes one a turn, and then says that it is done.
+`("tool", NAME, INPUT)` calls any tool, and `("say",)` ends a turn, after which a hook may have the script go on.
 """
 
 import json
@@ -95,16 +96,34 @@ def _prompt(messages):
     )
 
 
+def _claude_call(action, target, *content):
+    if action == "tool":
+        return target, *content
+    return {
+        "read": ("Read", {"file_path": target}),
+        "write": ("Write", {"file_path": target, "content": "".join(content)}),
+        "shell": ("Bash", {"command": target}),
+    }[action]
+
+
+def _codex_call(action, target, *content):
+    if action == "tool":
+        return target, *content
+    lines = "".join(f"+{line}\n" for line in "".join(content).splitlines())
+    return {
+        "read": ("mcp__files__read_file", {"path": target}),
+        "write": ("apply_patch", f"*** Begin Patch\n*** Add File: {target}\n{lines}*** End Patch"),
+        "shell": ("exec_command", {"cmd": target}),
+    }[action]
+
+
 def _messages(body, script):
     turn = sum(message["role"] == "assistant" for message in body["messages"])
     calls = script(_prompt(body["messages"]))[turn:]
+    if calls[:1] == [("say",)]:
+        calls = []
     if calls:
-        action, target, *content = calls[0]
-        tool, given = {
-            "read": ("Read", {"file_path": target}),
-            "write": ("Write", {"file_path": target, "content": "".join(content)}),
-            "shell": ("Bash", {"command": target}),
-        }[action]
+        tool, given = _claude_call(*calls[0])
         block = {"type": "tool_use", "id": f"toolu_{turn}", "name": tool, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
     else:
@@ -130,13 +149,7 @@ def _responses(body, script):
         item = {"type": "function_call", "namespace": "mcp__files", "name": f"{action}_file", "call_id": f"call_{turn}"}
         item["arguments"] = json.dumps(given)
     elif calls:
-        action, target, *content = calls[0]
-        lines = "".join(f"+{line}\n" for line in "".join(content).splitlines())
-        tool, given = {
-            "read": ("mcp__files__read_file", {"path": target}),
-            "write": ("apply_patch", f"*** Begin Patch\n*** Add File: {target}\n{lines}*** End Patch"),
-            "shell": ("exec_command", {"cmd": target}),
-        }[action]
+        tool, given = _codex_call(*calls[0])
         code = f"text(await tools.{tool}({json.dumps(given)}))"
         item = {"type": "custom_tool_call", "name": "exec", "call_id": f"call_{turn}", "input": code}
     else:
