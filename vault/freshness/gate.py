@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from vault.freshness.judge import Judge
+from vault.freshness.reach import pages_within_reach
 from vault.freshness.statements import statement_at
 from vault.freshness.verdict import DRIFTED, Evidence, Verdict
 from vault.git.file_lists import at_commit
@@ -13,7 +14,8 @@ def outgrown_since(judge: Judge, pages: Collection[str], fork: str) -> dict[str,
     changed = judge.source.changed_since(fork)
     edited = _edited_pages(judge, pages, changed)
     whole = judge.verdicts(edited)
-    partial = judge.verdicts([path for path in pages if path not in whole], changed=changed) if changed else {}
+    others = pages_within_reach(judge, [path for path in pages if path not in whole], fork, changed) if changed else []
+    partial = judge.verdicts(others, changed=changed)
     found = introduced_drift(judge, whole.values(), fork)
     return found | introduced_drift(judge, partial.values(), fork, changed=changed)
 

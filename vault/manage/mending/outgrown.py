@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from vault.freshness.gate import introduced_drift, outgrown_since
 from vault.freshness.judge import Judge
+from vault.freshness.reach import pages_within_reach
 from vault.freshness.verdict import Evidence
 from vault.manage.mending.doubts import Doubt, doubts_from, judged_pages
 from vault.workspace.workspace import Workspace
@@ -25,7 +26,7 @@ def outgrown_by_files(judge: Judge, files: Collection[str]) -> list[Doubt]:
     head = judge.source.commit
     if head is None:
         return []
-    verdicts = judge.verdicts(judged_pages(judge.workspace), changed=files)
+    verdicts = judge.verdicts(pages_within_reach(judge, judged_pages(judge.workspace), head, files), changed=files)
     return _doubts(judge, introduced_drift(judge, verdicts.values(), head, changed=files))
 
 
