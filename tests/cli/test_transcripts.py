@@ -8,7 +8,11 @@ from tests.support import PROJECT
 from tests.transcripts import check_transcript, matches, steps_of
 
 TRANSCRIPTS = sorted(Path(__file__).with_name("transcripts").iterdir())
-MANUAL = [page for page in sorted((PROJECT / "docs").glob("*.md")) if page.name in ("lint.md", "obsidian.md")]
+MANUAL = [
+    page
+    for page in sorted((PROJECT / "docs").glob("*.md"))
+    if page.name in ("lint.md", "obsidian.md", "walkthrough.md")
+]
 
 
 @pytest.mark.parametrize("file", [*TRANSCRIPTS, *MANUAL], ids=lambda file: f"{file.parent.name}/{file.name}")
