@@ -16,7 +16,7 @@ from tests.loop_sample import (
     edit,
     sample_files,
 )
-from tests.support import FIXTURES
+from tests.support import FIXTURES, page
 
 
 def gated(repo, warm, stamps="files"):
@@ -142,3 +142,24 @@ def test_wiki_that_has_gone_stops_neither_a_commit_nor_the_uninstall(separate, t
 def test_vault_with_no_code_takes_no_gate(repo, warm):
     assert "--source" in warm.folder(repo.path).vault("hook", "install", "--gate", expect=2).stderr
     assert not (repo.path / ".git/hooks/pre-commit").exists()
+
+
+def test_separate_wiki_that_was_stamped_halfway_through_the_change_is_still_gated(separate):
+    edit(separate, NEW_PRICE, NEW_FEE).vault("ground", "shop")
+    refusal = commit(edit(separate, ("* 3", "* 4")), "-a", expect=1).stderr
+    assert PRICE in refusal and FEE not in refusal
+
+
+def test_large_file_is_gated_like_a_small_one(repo, warm):
+    filler = "".join(f"\n\ndef filler_{number}():\n    return {number}\n" for number in range(700))
+    others = {
+        "wiki/lines.md": page("Lines", "It says hello.", ["app.py:9-10"]),
+        "wiki/uncited.md": page("Uncited", "See `filler_7`."),
+        "wiki/other.md": page("Other", "`filler_1` gives one.", ["app.py"]),
+    }
+    repo.commit(sample_files() | {"app.py": CODE + filler} | others)
+    repo.commit({"app.py": "import os\n\n\n\n\n" + CODE + filler})
+    shop = warm.folder(repo.path)
+    edit(shop, NEW_PRICE, ("Hello", "Hi"), ("filler_7(", "seventh(")).git("add", "-u")
+    rows = shop.json("stale", "--staged", expect=1)["pages"]
+    assert {row["path"] for row in rows if row["introduced"]} == {"shop.md", "lines.md", "uncited.md"}

@@ -2,22 +2,60 @@
 
 from collections.abc import Collection
 
+from vault.freshness.false_statements import errors_by_page
 from vault.freshness.judge import Judge
-from vault.freshness.reach import pages_within_reach
+from vault.freshness.stamps.store import StoredStamp
 from vault.freshness.statements import statement_at
 from vault.freshness.verdict import DRIFTED, Evidence, Verdict
 from vault.git.file_lists import at_commit
+from vault.source.source import Source
+from vault.source.syntax.outline import LARGE_BYTES
 
 
 def outgrown_since(judge: Judge, pages: Collection[str], fork: str) -> dict[str, list[Evidence]]:
     """The same as `introduced_drift`, for the work of judging only what differs from the source commit `fork`."""
     changed = judge.source.changed_since(fork)
-    edited = _edited_pages(judge, pages, changed)
-    whole = judge.verdicts(edited)
-    others = pages_within_reach(judge, [path for path in pages if path not in whole], fork, changed) if changed else []
-    partial = judge.verdicts(others, changed=changed)
+    whole = judge.verdicts(_edited_pages(judge, pages, changed))
     found = introduced_drift(judge, whole.values(), fork)
-    return found | introduced_drift(judge, partial.values(), fork, changed=changed)
+    return found | outgrown_by(judge, [path for path in pages if path not in whole], fork, changed)
+
+
+def outgrown_by(judge: Judge, pages: Collection[str], fork: str, changed: Collection[str]) -> dict[str, list[Evidence]]:
+    """Like `outgrown_since`, for what these source files alone have done."""
+    if not changed:
+        return {}
+    if fork == judge.source.commit and _has_large_file(judge.source, changed):
+        pages = _within_reach(judge, pages, fork, changed)
+    return introduced_drift(judge, judge.verdicts(pages, changed=changed).values(), fork, changed=changed)
+
+
+def _has_large_file(source: Source, paths: Collection[str]) -> bool:
+    files = (source.repository.root / path for path in paths if not source.in_vault(path))
+    return any(file.is_file() and file.stat().st_size > LARGE_BYTES for file in files)
+
+
+def _within_reach(judge: Judge, pages: Collection[str], fork: str, changed: Collection[str]) -> list[str]:
+    """The pages that the next commit may outgrow, found by comparing each file only with the last commit's.
+
+    Many pages cite a large file, each from another baseline, and comparing with all of those takes seconds. What this
+    passes over is a change that is broad only when earlier ones are added to it.
+    """
+    by_itself = judge.verdicts(pages, since=fork, changed=changed)
+    errors = errors_by_page(judge.workspace, judge.stamps, pages, changed)
+
+    def is_within_reach(path: str) -> bool:
+        if errors[path] or any(item.line or item.status in DRIFTED for item in by_itself[path].evidence):
+            return True
+        # Cited lines are numbered as at their baseline, and a stamp may be of code that the last commit lacks.
+        cites_lines = any(item.citation.ranges and item.citation.path in changed for item in judge.subjects.of(path))
+        return cites_lines or bool(_stamped_on_top_of(judge, path, fork))
+
+    return list(filter(is_within_reach, pages))
+
+
+def _stamped_on_top_of(judge: Judge, path: str, fork: str) -> list[StoredStamp]:
+    """The page's stamps that were made while `fork` was the last commit, and so may be of code that came after it."""
+    return [stored for stored in judge.stamps.of(path) if stored.stamp.commit == fork]
 
 
 def introduced_drift(
@@ -39,6 +77,8 @@ def introduced_drift(
     for verdict in drifted:
         old = earlier.get(names[verdict.path] or "")
         known = {_topic(before, old, item, fork) for item in old.evidence if item.status in DRIFTED} if old else set()
+        if known and not workspace.inside_source:
+            known -= _changed_again(judge, verdict, fork, changed)
         if new := [
             item
             for item in verdict.evidence
@@ -46,6 +86,23 @@ def introduced_drift(
         ]:
             found[verdict.path] = new
     return found
+
+
+def _changed_again(judge: Judge, verdict: Verdict, fork: str, changed: Collection[str] | None) -> set[object]:
+    """The topics of paragraphs that were stamped in the middle of this change, and that it then outgrew once more.
+
+    A separate wiki has that stamp on both sides of the change, so such a paragraph seems to have drifted before it.
+    """
+    stamps = _stamped_on_top_of(judge, verdict.path, fork)
+    if not stamps:
+        return set()
+    statements = judge.history.statements(verdict.path)
+    by_itself = judge.verdicts([verdict.path], since=fork, changed=changed)[verdict.path]
+    return {
+        _topic(judge, verdict, item, fork)
+        for item in by_itself.evidence
+        if item.line and any(stored.covers(statement_at(statements, item.line).digest) for stored in stamps)
+    }
 
 
 def _edited_pages(judge: Judge, pages: Collection[str], changed: Collection[str]) -> list[str]:

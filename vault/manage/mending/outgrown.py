@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from vault.freshness.gate import introduced_drift, outgrown_since
+from vault.freshness.gate import outgrown_by, outgrown_since
 from vault.freshness.judge import Judge
-from vault.freshness.reach import pages_within_reach
 from vault.freshness.verdict import Evidence
 from vault.manage.mending.doubts import Doubt, doubts_from, judged_pages
 from vault.workspace.workspace import Workspace
@@ -24,10 +23,7 @@ def outgrown_by_change(judge: Judge) -> list[Doubt]:
 def outgrown_by_files(judge: Judge, files: Collection[str]) -> list[Doubt]:
     """By what differs in these source files alone."""
     head = judge.source.commit
-    if head is None:
-        return []
-    verdicts = judge.verdicts(pages_within_reach(judge, judged_pages(judge.workspace), head, files), changed=files)
-    return _doubts(judge, introduced_drift(judge, verdicts.values(), head, changed=files))
+    return _doubts(judge, outgrown_by(judge, judged_pages(judge.workspace), head, files)) if head else []
 
 
 def with_diffs(judge: Judge, doubts: list[Doubt]) -> list[Doubt]:

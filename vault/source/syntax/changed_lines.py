@@ -26,12 +26,6 @@ def changed_lines(old: SourceFile, new: SourceFile) -> list[ChangedLine]:
     return [line for file, line in _all_changed(old, new) if _holds_code(file, line.number)]
 
 
-def differing_lines(old: SourceFile, new: SourceFile) -> tuple[list[int], list[int]]:
-    """The numbers of all lines that were lost, and of those that were gained. This needs no scan and no parse."""
-    removed, added = _unmatched(old.lines(), new.lines())
-    return [index + 1 for index in removed], [index + 1 for index in added]
-
-
 def unplaced_lines(old: SourceFile, new: SourceFile) -> list[ChangedLine]:
     """The changed lines that lie in no known block, and are no imports. A module's own lines are among them.
 
