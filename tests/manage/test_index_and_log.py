@@ -40,3 +40,26 @@ def test_log_is_compacted_only_once_git_has_its_full_text(repo):
         assert log.count("Earlier entries") == 1
         assert "- [0000000] shipped: change 0\n" in log
         assert repo.json("lint", "--strict")["findings"] == []
+
+
+def test_page_of_an_area_is_listed_in_that_areas_index(folder):
+    cites = "---\nfiles: []\n---\n"
+    folder.write(
+        {
+            ".vault.toml": 'preset = "wiki"',
+            "index.md": "# Shop\n\n- [[areas/web/index|Web]]: the site\n",
+            "areas/web/index.md": "# Web\n\n- [[areas/web/basket]]: the basket\n",
+            "areas/web/basket.md": f"{cites}# Basket\n",
+            "areas/web/search.md": f"{cites}# Search\n\n按名称查找商品。其余从略。\n",
+            "areas/billing/index.md": "# Billing\n\nPrices and invoices.\n",
+            "areas/billing/tax.md": f"{cites}# Tax\n",
+        }
+    )
+    unlisted = [row["path"] for row in folder.json("lint", expect=None)["findings"] if row["rule"] == "index-entry"]
+    assert unlisted == ["areas/billing/index.md", "areas/billing/tax.md", "areas/web/search.md"]
+    folder.vault("index")
+    assert folder.read("index.md").endswith("the site\n- [[areas/billing/index]]: Prices and invoices.\n")
+    assert folder.read("areas/web/index.md").endswith("the basket\n- [[areas/web/search]]: 按名称查找商品。\n")
+    assert folder.read("areas/billing/index.md").endswith("\n## Pages\n\n- [[areas/billing/tax]]: Tax\n")
+    assert folder.json("lint")["findings"] == []
+    folder.vault("index", "--check")

@@ -3,10 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from vault.freshness.coverage import is_code, uncovered
+from vault.freshness.coverage import uncovered
 from vault.freshness.judge import Judge
+from vault.freshness.own_code.left_out import LeftOut, summarise
+from vault.freshness.own_code.selection import OwnCode
 from vault.freshness.verdict import STATUSES, Evidence, Status, Verdict
-from vault.workspace.path_patterns import gitignore_matcher
 from vault.workspace.workspace import Workspace
 
 LISTED = 10
@@ -21,6 +22,7 @@ class Audit(NamedTuple):
     code_files: int
     uncovered_files: int
     busiest: list[tuple[str, int]]  # uncovered files, each with how many recent commits changed it
+    left_out: list[LeftOut]  # the code that no page need cover
 
     @property
     def citing(self) -> int:
@@ -29,12 +31,12 @@ class Audit(NamedTuple):
 
 def audit(workspace: Workspace) -> Audit:
     judge, config = Judge(workspace), workspace.config
-    source, ignored, excluded = judge.source, config.ignored(), gitignore_matcher(config.source_exclude)
+    source, ignored = judge.source, config.ignored()
     churn = source.history.churn(RECENT_COMMITS)
     verdicts = judge.verdicts([path for path in judge.graph.pages if not ignored(path)]).values()
     ranked = sorted(verdicts, key=Verdict.rank)
     counts = Counter(verdict.status for verdict in verdicts)
-    files = [path for path in source.matches(".") if is_code(path) and not excluded(path)]
+    files, reasons = OwnCode(source, config.source_exclude).sort_out(source.matches("."))
     missed = uncovered(workspace, files)
     return Audit(
         {status: counts[status] for status in STATUSES},
@@ -44,4 +46,5 @@ def audit(workspace: Workspace) -> Audit:
         len(files),
         len(missed),
         sorted(((path, churn.get(path, 0)) for path in missed), key=lambda row: (-row[1], row[0]))[:LISTED],
+        summarise(reasons, files),
     )

@@ -44,6 +44,7 @@ def run(args: Namespace) -> int:
                 "code_files": report.code_files,
                 "uncovered_files": report.uncovered_files,
                 "uncovered": [{"path": path, "commits": commits} for path, commits in report.busiest],
+                "left_out": [row.as_json() for row in report.left_out],
             }
         )
     else:

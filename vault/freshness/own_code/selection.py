@@ -19,6 +19,7 @@ _WITHOUT_GRAMMAR = frozenset(
     "clj cljs dart elm erl ex exs fs groovy hs jl kt kts lua m ml mm nim php pl pyx r scala sh sql svelte swift vue "
     "zig".split()
 )
+_MARKS_KEY = ("marked as generated",)
 _TOOLING = re.compile(r"(?:^|/)\.[^/]*/|\.config\.[cm]?[jt]s$|\.d\.[cm]?ts$")
 _MIGRATION = re.compile(r"(?:^|/)(?:migrations?|migrate|alembic)/(?:.*/)?(?:versions/|[Vv]?\d)")
 _BUILD_FOLDER = re.compile(r"(?:^|(?<=/))(?:dist|build)/")
@@ -87,11 +88,21 @@ class OwnCode:
         return self._generated.of(path) is None and not self._exclusions.brings_back(path)
 
     def _marked_as_generated(self, paths: list[str]) -> list[str]:
-        tree = self._source.tree
-        tree.objects.prefetch(
-            tree.entries[path].id for path in paths if path in tree.recorded and path not in tree.on_disk
-        )
-        return [path for path in paths if has_generated_mark(self._read(path, HEAD_BYTES))]
+        """Each content is looked at once. The answers are one entry of the cache, which other commands never unpack."""
+        tree, cache = self._source.tree, self._source.cache
+        ids = tree.ids(paths)
+        marks: dict[str, bool] = cache.remember(_MARKS_KEY, dict)
+        new = {blob: path for path, blob in ids.items() if blob not in marks}
+        if new:
+            tree.objects.prefetch(
+                blob for blob, path in new.items() if path in tree.recorded and path not in tree.on_disk
+            )
+            if len(marks) > 2 * len(tree.entries):
+                marks = {entry.id: marks[entry.id] for entry in tree.entries.values() if entry.id in marks}
+            heads = ((blob, self._read(path, HEAD_BYTES)) for blob, path in new.items())
+            marks = marks | {blob: has_generated_mark(head) for blob, head in heads if head}
+            cache.keep(_MARKS_KEY, marks)
+        return [path for path, blob in ids.items() if marks.get(blob)]
 
     def _read(self, path: str, limit: int | None = None) -> bytes:
         try:
