@@ -20,7 +20,7 @@ def add(path, title, lines):
 
 
 def entries(folder):
-    files = re.findall(r"(?m)^(\S+\.py): work", prompt)
+    files = re.findall(r"(?m)^(\S+\.py): .*work_", prompt)
     return [f"- [[{folder}/{Path(file).stem}]]: about it (`{file}`)" for file in files]
 
 

@@ -36,6 +36,11 @@ def test_packages_of_a_workspace_are_areas_and_namesakes_take_their_parents_name
     assert set(areas({"client/api/a.ts": 2 * MB, "server/api/a.ts": 2 * MB})) == {"client-api", "server-api"}
 
 
+def test_area_has_the_same_name_whether_or_not_its_namesake_was_surveyed_first():
+    weights = {"client/api/a.ts": 2 * MB, "server/api/a.ts": 2 * MB}
+    assert areas(weights, recorded=[Area("client-api", ("client/api",))]) == areas(weights)
+
+
 def test_recorded_area_keeps_its_name_and_its_paths():
     weights = {f"{name}/a.py": MB for name in "abc"}
     assert areas(weights, recorded=[Area("c", ("a", "b"))]) == {"c": ("a", "b"), "c-2": ("c",)}

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import Folder
 
-BULK = ("# " + "x" * 97 + "\n") * 11_000  # two such files are too much for one survey
+BULK = f"TEXT = '{'x' * 1_100_000}'\n"  # two such files are too much for one survey
 BILLING, WEB = "areas/billing/index.md", "areas/web/index.md"
 
 
@@ -117,12 +117,12 @@ def test_limited_sweep_leaves_all_else_alone_and_does_not_count_as_catching_up(s
 
 def test_max_pages_bounds_the_pages_and_the_surveys_and_the_next_sweep_goes_on(large):
     done = large.vault("sweep", "--max-pages", "1")
-    assert large.started() == ["survey", BILLING, "areas/billing/tax.md"]
-    assert "left for a later sweep: areas/billing/refund.md" in done.stderr
+    assert large.started() == ["survey", BILLING, "areas/billing/refund.md"]
+    assert "left for a later sweep: areas/billing/tax.md" in done.stderr
     assert large.wiki.git("log", "-1", "--format=%s").startswith("update @")
     planner(large)
     large.json("sweep", "--max-pages", "1")
-    assert large.started() == ["areas/billing/refund.md"]
+    assert large.started() == ["areas/billing/tax.md"]
     assert large.json("sweep")["pages"] == ["areas/web/basket.md"]
 
 

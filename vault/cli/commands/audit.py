@@ -19,6 +19,7 @@ from vault.freshness.audit import LISTED, RECENT_COMMITS, Audit, audit
 from vault.freshness.statuses import MEANINGS
 
 _BAR = 20
+_LEFT_OUT = "Not counted as code to cover"
 _NOTHING_CITED = "No page cites source. List the files that a page describes under `files:` in its frontmatter."
 
 
@@ -89,6 +90,9 @@ def _text(report: Audit) -> Iterator[str]:
     if report.busiest:
         yield "\n" + paint(_coverage(report), "bold") + f" (commits, of the last {RECENT_COMMITS})"
     yield from (printable(f"  {commits:>4} {path}") for path, commits in report.busiest)
+    if report.left_out:
+        yield "\n" + paint(_LEFT_OUT, "bold")
+    yield from (printable(f"  {row.describe(3)}") for row in report.left_out)
 
 
 def _markdown(report: Audit) -> Iterator[str]:
@@ -107,3 +111,6 @@ def _markdown(report: Audit) -> Iterator[str]:
     if report.busiest:
         yield f"\n### {_coverage(report)}\n\n| file | commits, of the last {RECENT_COMMITS} |\n|---|--:|"
         yield from (f"| {formats.markdown_text(path)} | {commits} |" for path, commits in report.busiest)
+    if report.left_out:
+        yield f"\n### {_LEFT_OUT}\n"
+        yield from (f"- {formats.markdown_text(row.describe())}" for row in report.left_out)

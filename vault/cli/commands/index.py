@@ -1,5 +1,7 @@
 """Add missing pages to index.md, keeping all that is written there, and compact log.md if it is past its limit.
 
+A page in the folder of an area is added to that area's own index, areas/NAME/index.md.
+
 examples:
   vault index
   vault index --check      change nothing, and exit 1 if it would
@@ -7,7 +9,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from linkgraph.conventions import INDEX, LOG, LOG_COMPACT_BYTES
+from linkgraph.conventions import INDEX, LOG, LOG_COMPACT_BYTES, indexes_among
 from linkgraph.errors import Refusal
 from vault.cli.arguments import open_workspace
 from vault.cli.output.terminal import say
@@ -31,8 +33,9 @@ def run(args: Namespace) -> int:
     for path in (index, log):
         if path in snapshot.unreadable:
             raise Refusal(f"{path} {snapshot.unreadable[path]}", "make it a plain file")
-    rewrites = {index: _completed_index(workspace, index)}
-    _update(args, workspace, index, rewrites[index], f"added the missing pages to {index}")
+    rewrites = _completed_indexes(workspace, index)
+    for path, rewrite in rewrites.items():
+        _update(args, workspace, path, rewrite, f"added the missing pages to {path}")
     if log in snapshot.files and len(text := snapshot.read_exactly(log)) > LOG_COMPACT_BYTES:
         rewrites[log] = Rewrite(text, compacted(text, _commit_with_log(workspace, log)))
         _update(args, workspace, log, rewrites[log], f"compacted {log}")
@@ -49,7 +52,8 @@ def _as_spelled(snapshot: Snapshot, name: str) -> str:
     return next((path for path in sorted(snapshot.files) if path.lower() == name), name)
 
 
-def _completed_index(workspace: Workspace, index: str) -> Rewrite:
+def _completed_indexes(workspace: Workspace, index: str) -> dict[str, Rewrite]:
+    """The top index, which is at `index`, and that of each area."""
     snapshot, config = workspace.snapshot, workspace.config
     left_out = config.ignored(), read_clearance(workspace).is_private
 
@@ -58,7 +62,12 @@ def _completed_index(workspace: Workspace, index: str) -> Rewrite:
 
     usual = workspace.at(WORK_TREE, snapshot=snapshot.renamed(index, INDEX))
     before = snapshot.read_exactly(index) if index in snapshot.files else None
-    return Rewrite(before, with_missing_pages(usual.graph, usual.snapshot.read_exactly, listed))
+    graph, read = usual.graph, usual.snapshot.read_exactly
+    rewrites = {index: Rewrite(before, with_missing_pages(graph, read, listed))}
+    for path in indexes_among(graph.pages):
+        if path != INDEX and listed(path) and path not in snapshot.unreadable:
+            rewrites[path] = Rewrite(read(path), with_missing_pages(graph, read, listed, path))
+    return rewrites
 
 
 def _update(args: Namespace, workspace: Workspace, path: str, rewrite: Rewrite, done: str) -> None:

@@ -23,6 +23,7 @@ def configure(parser: ArgumentParser) -> None:
         "paths", nargs="*", metavar="SOURCE_PATH", help="cover only this code; from here, or from the code's root"
     )
     parser.add_argument("--max-pages", type=_page_count, metavar="N", help="write at most N pages, and delete none")
+    parser.add_argument("--verify", action="store_true", help="have a second agent question each new page")
     add_source(parser)
     add_run_options(parser)
 
@@ -36,6 +37,7 @@ def run(args: Namespace) -> int:
         scope=read_scope(source, args.paths, args.directory),
         page_limit=args.max_pages,
         review=args.draft,
+        verify=args.verify,
     )
     return carry_out(args, location, request)
 

@@ -13,6 +13,8 @@ from vault.runs.kinds.interface import Phase, RunKind, RunRequest, Work
 from vault.runs.record.run import SURVEY, Run
 from vault.runs.steps.docs_step import docs_steps
 from vault.runs.steps.page_step import page_steps
+from vault.runs.steps.step import Step
+from vault.runs.steps.workflow_step import verify_new_pages
 from vault.runs.survey.page_queue import is_full, with_wanted
 from vault.runs.survey.sweep_surveys import area_surveys, due_areas, first_survey
 from vault.runs.survey.territory import Territory
@@ -56,10 +58,18 @@ class Sweep(RunKind):
         if SURVEY not in run.done:
             yield from _area_phases(bench)
         yield Phase("pages", page_steps(bench))
+        yield Phase("verify", verify_new_pages(bench))
         yield Phase("docs", docs_steps(bench, whole_book=not _is_limited(run)))
 
     def foreseen_pages(self, bench: Workbench) -> list[str]:
         return with_wanted(bench, bench.run.queue)[: bench.run.page_limit]
+
+    def foreseen_steps(self, bench: Workbench) -> list[Step]:
+        steps = super().foreseen_steps(bench)
+        if SURVEY in bench.run.done:
+            return steps
+        first, *pages = steps
+        return [first, *area_surveys(bench, _territory(bench)), *pages]
 
     def opening_notes(self, bench: Workbench) -> list[str]:
         territory = _territory(bench)

@@ -43,9 +43,7 @@ def split(weights: Mapping[str, int], packages: Collection[str], recorded: Seque
             limit += limit // 2
     if len(groups) == 1:
         groups = []  # one level says as much as two
-    claimed = {path for area in recorded for path in area.paths}
-    unclaimed = [tuple(path for path in group if path not in claimed) for group in groups]
-    return [*recorded, *_named([group for group in unclaimed if group], {area.name for area in recorded})]
+    return [*recorded, *_new_areas(groups, recorded)]
 
 
 def by_area(areas: Iterable[Area], files: Iterable[str]) -> dict[Area | None, list[str]]:
@@ -117,13 +115,15 @@ def _in_natural_order(path: str) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(10), path)
 
 
-def _named(groups: Sequence[tuple[str, ...]], taken: set[str]) -> list[Area]:
+def _new_areas(groups: Sequence[tuple[str, ...]], recorded: Sequence[Area]) -> list[Area]:
     """An area is named for its folder, and for the one above as well where two would have the same name."""
-    namesakes = Counter(_name(group, 1) for group in groups)
-    taken, areas = {name.lower() for name in taken}, []
-    for group in groups:
+    namesakes = Counter(_name(group, 1) for group in groups)  # recorded or not, so that no name depends on the order
+    claimed = {path for area in recorded for path in area.paths}
+    unclaimed = [tuple(path for path in group if path not in claimed) for group in groups]
+    taken, areas = {area.name.lower() for area in recorded}, []
+    for group in filter(None, unclaimed):
         short = _name(group, 1)
-        name = stem = short if namesakes[short] == 1 and short not in taken else _name(group, 2)
+        name = stem = short if namesakes[short] <= 1 and short not in taken else _name(group, 2)
         number = 1
         while name in taken:
             number += 1

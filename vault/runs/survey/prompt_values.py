@@ -1,5 +1,6 @@
 """What fills the prompts of a sweep's surveys. Each part is made to fit, so none is cut."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 from linkgraph.conventions import INDEX, LOG
@@ -19,8 +20,8 @@ _TOP_MAP_CHARS = 12_000
 _LIST_CHARS = 8_000
 _LOG_CHARS = 4_000
 _MAX_LISTED_PAGES = 100
-_WEIGHT_PER_PAGE = 170_000
-_MOST_PAGES_IN_AN_AREA = 20
+_WEIGHT_PER_PAGE = 120_000  # about 3,000 lines
+_MOST_PAGES_IN_AN_AREA = 25
 
 
 def survey_values(bench: Workbench, territory: Territory) -> dict[str, str]:
@@ -50,7 +51,7 @@ def area_values(bench: Workbench, territory: Territory, area: Area, due: Sequenc
     inner = [other for other in territory.areas if other != area and _is_inside(other, area)]
     waiting = [other for other in due if other == area or other.index_page not in bench.run.written]
     share = max(room(bench, workspace.graph) // max(len(waiting), bench.run.settings.jobs) - 1, 0)
-    usual = min(round(1.5 + territory.weight(code) / _WEIGHT_PER_PAGE), _MOST_PAGES_IN_AN_AREA, share)
+    usual = min(round(1 + territory.weight(code) / _WEIGHT_PER_PAGE), _MOST_PAGES_IN_AN_AREA, share)
     in_area = set(code)
     citing = [page for page, cited in cited_files(workspace).items() if not in_area.isdisjoint(cited)]
     return _shared_values(bench, territory, workspace) | {
@@ -58,7 +59,7 @@ def area_values(bench: Workbench, territory: Territory, area: Area, due: Sequenc
         "area_index": area.index_page,
         "paths": quoted("\n".join([_paths(area), *(f"but not {_paths(other)}" for other in inner)])),
         "usual": str(usual),
-        "room": str(share),
+        "room": str(min(share, 2 * usual)),
         "own_index": whole_page(workspace, area.index_page),
         "pages": quoted("\n".join(shortened(citing, _MAX_LISTED_PAGES))),
         "uncovered": _uncovered(workspace, code),
@@ -124,9 +125,21 @@ def _describe_areas(territory: Territory, areas: Sequence[Area]) -> str:
         is_remainder = any(other != area and _is_inside(other, area) for other in territory.areas)
         paths = listed(area.shown_paths, 4) + (", less the areas inside it" if is_remainder else "")
         rows.append(f"[[{area.index_page.removesuffix('.md')}]]: {paths} ({size})")
+        if inner := _subfolders(area, territory.code_by_area[area]):
+            rows.append(f"  folders: {listed(inner, 2 * most_files)}")
         rows.append(f"  most referred to: {', '.join(file.path for file in ranked[:most_files])}")
     return "\n".join(rows)
 
 
+def _subfolders(area: Area, files: Sequence[str]) -> list[str]:
+    """The folders right below an area's paths, from those, with the fullest first."""
+    below = (file.removeprefix(f"{path}/") for file in files for path in area.paths if _is_in(file, path))
+    return [name for name, _ in Counter(f"{rest.partition('/')[0]}/" for rest in below if "/" in rest).most_common()]
+
+
+def _is_in(path: str, folder: str) -> bool:
+    return not folder or path.startswith(f"{folder}/")
+
+
 def _is_inside(inner: Area, outer: Area) -> bool:
-    return any(not folder or path.startswith(f"{folder}/") for path in inner.paths for folder in outer.paths)
+    return any(_is_in(path, folder) for path in inner.paths for folder in outer.paths)

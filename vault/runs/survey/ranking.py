@@ -3,13 +3,16 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from vault.source.syntax.outline import outline
 
 _WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
+_IMPORT = re.compile(rb"^[ \t]*(?:from \S+ import|import|use) [^\n]*", re.MULTILINE)
+_RELATIVE = re.compile(rb"from ['\"]?[.@~#]|\b(?:crate|super|self)::")
 _MAX_DEFINERS = 5  # a name that more files define, such as `main`, points at none of them
+_LONG_DEFINITION_LINES = 500
 _UNLIKELY = 0.02
 _DAMPING = 0.85
 _ROUNDS = 25
@@ -19,23 +22,38 @@ class RankedFile(NamedTuple):
     path: str
     lines: int
     names: list[str]  # its outermost definitions, those that most other files mention first
+    long_ones: Mapping[str, int] = {}  # the lines of those that may need a page to themselves
 
 
 class _Place(NamedTuple):
-    """Where a file is, with the two words by which an import would name it."""
+    """Where a file is, with the words by which an import would name it."""
 
     folder: str
-    package: bytes
+    folder_names: list[bytes]
     module: bytes
 
     @classmethod
     def of(cls, path: str) -> "_Place":
         folder, _, name = path.rpartition("/")
-        return cls(folder, _word(folder.rpartition("/")[2]), _word(name.partition(".")[0]))
+        return cls(folder, list(map(_word, folder.replace("-", "_").split("/"))), _word(name.partition(".")[0]))
 
-    def is_in_reach(self, reader: "_Place", words: Container[bytes]) -> bool:
-        """Whether a file with these words may mean this one. Most that say `Any` mean a library's, not one in here."""
-        return reader.folder == self.folder or self.module in words or self.package in words
+
+class _Reader:
+    """A file whose words may refer to other files."""
+
+    def __init__(self, place: _Place, data: bytes) -> None:
+        self.words = Counter(_WORD.findall(data))
+        self._folder = place.folder
+        self._imported_with: dict[bytes, set[bytes]] = {}
+        for line in _IMPORT.findall(data):
+            words = set() if _RELATIVE.search(line) else set(_WORD.findall(line))
+            self._imported_with |= dict.fromkeys(words, words)
+
+    def may_mean(self, word: bytes, other: _Place) -> bool:
+        """Most files that say `Any` mean a library's, and not a definition of that name in the project."""
+        if word in self._imported_with:
+            return not self._imported_with[word].isdisjoint([other.module, *other.folder_names])
+        return self._folder == other.folder or other.module in self.words or other.folder_names[-1] in self.words
 
 
 def rank_files(paths: Sequence[str], read: Callable[[str], bytes]) -> list[RankedFile]:
@@ -53,12 +71,11 @@ def rank_files(paths: Sequence[str], read: Callable[[str], bytes]) -> list[Ranke
     references: dict[str, dict[str, float]] = {path: defaultdict(float) for path in paths}
     mentions: dict[tuple[str, bytes], float] = defaultdict(float)
     for path in paths:  # read again, since the words of all files would not fit in memory
-        words = Counter(_WORD.findall(read(path)))
-        for word, times in words.items():
+        reader = _Reader(places[path], read(path))
+        for word, times in reader.words.items():
             others = definers.get(word, ())
             for other in others if len(others) <= _MAX_DEFINERS and path not in others else ():
-                is_in_reach = places[other].is_in_reach(places[path], words)
-                certainty = _certainty(word) * (1 if is_in_reach else _UNLIKELY) / len(others)
+                certainty = _certainty(word) * (1 if reader.may_mean(word, places[other]) else _UNLIKELY) / len(others)
                 references[path][other] += certainty * math.sqrt(times)
                 mentions[other, word] += certainty
 
@@ -74,13 +91,15 @@ def _outlined(path: str, data: bytes) -> RankedFile:
     """A file with its outermost definitions, those in a namespace too, less its variables and private values."""
     found = outline(path, data) or []
     owners = {"", *(item.name for item in found if item.kind == "module")}
-    names = [
-        item.name
+    outermost = [
+        item
         for item in found
         if item.owner in owners and item.kind != "module"
         if item.kind != "value" or _certainty(_word(item.name)) == 1
     ]
-    return RankedFile(path, len(data.splitlines()), list(dict.fromkeys(names)))
+    lines = {item.name: item.last_line - item.first_line + 1 for item in outermost}
+    long_ones = {name: length for name, length in lines.items() if length >= _LONG_DEFINITION_LINES}
+    return RankedFile(path, len(data.splitlines()), list(lines), long_ones)
 
 
 def page_rank(references: Mapping[str, Mapping[str, float]]) -> dict[str, float]:

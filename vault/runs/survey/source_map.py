@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from operator import itemgetter
 
 from linkgraph.wording import count, listed
 from vault.freshness.judge import Judge
@@ -72,4 +73,8 @@ def _section(heading: str, files: Collection[str], budget: int) -> str:
 
 def _row(file: RankedFile, most_names: int) -> str:
     names = f": {listed(file.names, most_names)}" if file.names else ""
-    return f"{file.path}{names} ({count(file.lines, 'line')})\n"
+    size = count(file.lines, "line")
+    longest = sorted(file.long_ones.items(), key=itemgetter(1), reverse=True)[: most_names // 3]
+    if longest:
+        size += "; " + ", ".join(f"{name} has {lines:,}" for name, lines in longest)
+    return f"{file.path}{names} ({size})\n"
