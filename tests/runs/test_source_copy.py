@@ -2,14 +2,21 @@ import pytest
 
 from linkgraph.errors import GroundvaultError
 from tests.support import VAULT
-from vault.git.repository import find_repository
+from vault.git.file_lists import at_commit
 from vault.runs import source_copy
 from vault.runs.scratch import remove_folder
-from vault.runs.source_copy import SourceCopy, readable_files
+from vault.runs.source_copy import SourceCopy, readable_in
+from vault.workspace.location import location_at
+from vault.workspace.workspace import Workspace
+
+
+def source(repo):
+    workspace = Workspace(location_at(repo.path), source=repo.path)
+    return workspace.against(at_commit(repo.git("rev-parse", "HEAD"))).require_source()
 
 
 def readable(repo, excluded=()):
-    return readable_files(find_repository(repo.path), repo.git("rev-parse", "HEAD"), "", excluded)
+    return readable_in(source(repo), excluded)
 
 
 def test_source_past_a_limit_names_the_largest_folders_and_the_setting(repo, monkeypatch):
@@ -23,13 +30,13 @@ def test_source_past_a_limit_names_the_largest_folders_and_the_setting(repo, mon
 
 def test_no_setting_brings_back_secrets_or_agent_settings(repo):
     hidden = ["a/.ENV.local", "a/.ssh/config", "a/.docker/config.json", "b/Claude.md", ".claude/.env.example"]
-    repo.commit(dict.fromkeys([*hidden, ".env.example", "keys.py", "vendor/a.py"], "x"))
-    assert sorted(readable(repo, ["!*", "!vendor/"])) == [".env.example", "keys.py", "vendor/a.py"]
+    repo.commit(dict.fromkeys([*hidden, ".env.example", "keys.py", "node_modules/a.py"], "x"))
+    assert sorted(readable(repo, ["!*"])) == [".env.example", "keys.py", "node_modules/a.py"]
 
 
 def test_folder_that_an_agent_swapped_for_a_link_is_restored_without_following_it(repo, tmp_path):
     repo.commit({"src/a.py": "code"})
-    copy = SourceCopy(tmp_path / "copy", find_repository(repo.path), readable(repo))
+    copy = SourceCopy(tmp_path / "copy", source(repo).tree, readable(repo))
     remove_folder(copy.folder / "src")
     (copy.folder / "src").symlink_to(repo.path / "src")
     repo.write({"src/a.py": "the user's edit"})

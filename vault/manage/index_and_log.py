@@ -109,12 +109,20 @@ def _section_name(index: str, folder: str) -> str:
     return as_text(below[:1].upper() + below[1:]) or "Pages"
 
 
-def without_entries(graph: LinkGraph, data: bytes, gone: Collection[str], index: str = INDEX) -> bytes:
-    """An index less the list items that start with a link to one of these pages, which would else be wanted again."""
-    places = LineIndex(decode(data))
+def entry_lines(graph: LinkGraph, text: str, pages: Collection[str], index: str) -> list[int]:
+    """The lines of the list items of an index that start with a link to one of these pages."""
+    lines = LineIndex(text).lines
     first_links = {edge.link.line: edge.resolved for edge in reversed(graph.links(index))}
-    doomed = [line for line, path in first_links.items() if path in gone and _LIST_ITEM.match(places.lines[line - 1])]
-    return apply_edits(data, [Edit(places.starts[line - 1], places.starts[line], "") for line in doomed])
+    return [line for line, path in first_links.items() if path in pages and _LIST_ITEM.match(lines[line - 1])]
+
+
+def without_entries(graph: LinkGraph, data: bytes, gone: Collection[str], index: str = INDEX) -> bytes:
+    """An index less its entries for these pages, which would else be wanted again."""
+    text = decode(data)
+    starts = LineIndex(text).starts
+    return apply_edits(
+        data, [Edit(starts[line - 1], starts[line], "") for line in entry_lines(graph, text, gone, index)]
+    )
 
 
 def with_entry(data: bytes, commit: str, title: str, paragraphs: Iterable[str]) -> bytes:

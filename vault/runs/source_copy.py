@@ -18,9 +18,7 @@ from vault.freshness.own_code.attributes import ReadFile
 from vault.freshness.own_code.dependencies import find_dependencies
 from vault.freshness.own_code.left_out import DEPENDENCIES, EXCLUDED, Reason
 from vault.freshness.own_code.selection import Exclusions
-from vault.git.file_lists import tree_entries
-from vault.git.object_reader import ObjectReader
-from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, Repository
+from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry
 from vault.source.source import Source
 from vault.source.tree import SourceTree
 
@@ -38,26 +36,6 @@ CLAUDE.local.md AGENTS.md AGENTS.override.md GEMINI.md copilot-instructions.md .
 # One expression for all of them: a large source has too many files to try each pattern in turn.
 _UNSAFE_NAME = re.compile("|".join(map(fnmatch.translate, f".. {_SECRETS} {_AGENT_SETTINGS}".split())), re.IGNORECASE)
 _SAMPLES = (".env.example", ".env.sample", ".env.template")
-_MAX_ATTRIBUTES_BYTES = 1_000_000
-
-
-def readable_files(repository: Repository, commit: str, vault: str, excluded: Sequence[str]) -> dict[str, Entry]:
-    """The files of the commit that an agent may read. Raises past the limits.
-
-    `vault` is the wiki's folder, if it is in this repository.
-    """
-    blobs, entries = ObjectReader(repository), tree_entries(repository, commit)
-    withheld = withheld_files(entries, lambda path: blobs.read(entries[path].id, _MAX_ATTRIBUTES_BYTES), excluded)
-    files = {
-        path: entry
-        for path, entry in entries.items()
-        if path not in withheld and not (vault and path.startswith(vault))
-    }
-    _refuse_past_limit(dict.fromkeys(files, 1), MAX_FILES, "files")
-    sizes = blobs.sizes(entry.id for entry in files.values())
-    files = {path: entry for path, entry in files.items() if sizes[entry.id] <= MAX_FILE_BYTES}
-    _refuse_past_limit({path: sizes[entry.id] for path, entry in files.items()}, MAX_BYTES, "bytes")
-    return files
 
 
 def readable_in(source: Source, excluded: Sequence[str]) -> dict[str, Entry]:
@@ -143,11 +121,10 @@ class SourceCopy:
     `files` ends up without those that hold a private key, and without links that lead out of the folder.
     """
 
-    def __init__(self, folder: Path, tree: SourceTree | Repository, files: Mapping[str, Entry]) -> None:
+    def __init__(self, folder: Path, tree: SourceTree, files: Mapping[str, Entry]) -> None:
         self.folder = folder
         self.files = dict(files)
-        blobs = tree.objects if isinstance(tree, SourceTree) else ObjectReader(tree)
-        self._read: ReadFile = tree.read if isinstance(tree, SourceTree) else lambda path: blobs.read(files[path].id)
+        self._read = tree.read
         self._written: dict[str, _Signature] = {}
         self._write(list(files))
 

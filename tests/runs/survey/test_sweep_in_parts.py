@@ -117,12 +117,12 @@ def test_limited_sweep_leaves_all_else_alone_and_does_not_count_as_catching_up(s
 
 def test_max_pages_bounds_the_pages_and_the_surveys_and_the_next_sweep_goes_on(large):
     done = large.vault("sweep", "--max-pages", "1")
-    assert large.started() == ["survey", BILLING, "areas/billing/refund.md"]
-    assert "left for a later sweep: areas/billing/tax.md" in done.stderr
+    assert large.started() == ["survey", BILLING, "areas/billing/tax.md"]
+    assert "left for a later sweep: areas/billing/refund.md" in done.stderr
     assert large.wiki.git("log", "-1", "--format=%s").startswith("update @")
     planner(large)
     large.json("sweep", "--max-pages", "1")
-    assert large.started() == ["areas/billing/tax.md"]
+    assert large.started() == ["areas/billing/refund.md"]
     assert large.json("sweep")["pages"] == ["areas/web/basket.md"]
 
 
@@ -173,16 +173,17 @@ def test_sweep_reads_own_code_and_submodules_and_says_what_it_left_out(small):
 
 
 def test_change_is_surveyed_only_for_new_code_which_comes_first_with_renames_as_renames(small):
+    small.code.commit({"src/rates.py": "STANDARD_RATE = 20\n"})
     small.json("sweep")
     planner(small)
     small.code.commit({"tests/test_tax.py": "x = 1\n", "src/web/basket.py": module("basket").replace("1", "2")})
     small.json("reground")
     assert "survey" not in small.started()
     planner(small)
-    small.code.git("mv", "src/billing/tax.py", "src/billing/levy.py")
+    small.code.git("mv", "src/rates.py", "src/billing/levy.py")
     small.code.commit({"CHANGES.md": "Search.\n", "a.lock": "line\n" * 9_000, "src/web/search.py": module("search")})
     small.json("reground")
     prompt = prompt_of(small, "survey")
     assert prompt.index("+def work_search") < prompt.index("rename to src/billing/levy.py") < prompt.index("+Search.")
-    assert "+def work_tax" not in prompt
+    assert "+STANDARD_RATE" not in prompt
     assert "+line" not in prompt

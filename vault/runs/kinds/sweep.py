@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from linkgraph.conventions import is_topic
+from linkgraph.conventions import is_index, is_topic
 from linkgraph.wording import count, listed
 from vault.freshness.judge import Judge
 from vault.freshness.verdict import Verdict
-from vault.manage.index_and_log import IN_PART
+from vault.manage.index_and_log import IN_PART, entry_lines
 from vault.runs import planning
 from vault.runs.kinds.interface import Phase, RunKind, RunRequest, Work
 from vault.runs.record.run import SURVEY, Run
@@ -42,6 +42,7 @@ class Sweep(RunKind):
             pages = [page for page in pages if any(scope.touches(cited.path) for cited in verdicts[page].citations)]
             obsolete = [page for page in obsolete if all(scope.holds(cited.path) for cited in verdicts[page].citations)]
         if run.page_limit is None:
+            pages = [page for page in pages if not _is_mended_by_deleting(judge, verdicts[page], obsolete)]
             return Work(pages, survey=True, obsolete=obsolete)
         planned = with_wanted(bench, pages)
         if is_full(bench, planned):
@@ -98,6 +99,14 @@ class Sweep(RunKind):
 
 def _is_limited(run: Run) -> bool:
     return bool(run.scope) or run.page_limit is not None
+
+
+def _is_mended_by_deleting(judge: Judge, verdict: Verdict, obsolete: Sequence[str]) -> bool:
+    """Whether this is an index that has drifted only in lines that will go with their pages."""
+    if not is_index(verdict.path):
+        return False
+    doomed = entry_lines(judge.graph, judge.workspace.text(verdict.path), obsolete, verdict.path)
+    return bool(doomed) and all(item.line in doomed for item in verdict.evidence if item.status in ("broken", "stale"))
 
 
 def _area_phases(bench: Workbench) -> Iterator[Phase]:
