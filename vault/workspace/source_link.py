@@ -14,7 +14,6 @@ from vault.git.repository import Repository, find_repository
 from vault.workspace.location import WIKI_SETTING, Location, holds_a_vault
 
 SOURCE_SETTING = "groundvault.source"
-_VAULT_SETTINGS = (".vault.toml", ".vault/", ".obsidian/", ".gitignore", ".gitattributes")  # these are no code
 _GROUNDED_SETTING = "groundvault.groundedAt"
 _SUBJECT_SHA = re.compile(r" @ ([0-9a-f]{7,64})$")
 
@@ -74,14 +73,12 @@ def cites_own_repository(location: Location, graph: Callable[[], LinkGraph]) -> 
         return False
     pages = graph()
     citing = [page for page in map(pages.page, pages.pages) if declares_sources(page)]
-    tracked = tracked_files(location.repository) if citing else ()
-    files = {path for path in tracked if not is_page(path)}
-    if all(path.startswith(_VAULT_SETTINGS) for path in files):
+    if not citing:
         return False
     from vault.source.citations import page_citations
     from vault.source.listing import Listing
 
-    listing = Listing(files)
+    listing = Listing({path for path in tracked_files(location.repository) if not is_page(path)})
     return any(listing.matches(citation.path) for page in citing for citation in page_citations(page, listing))
 
 
