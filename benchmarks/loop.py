@@ -20,7 +20,8 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.timing import VAULT, Contender, cost, git, race
-from vault.freshness.coverage import cited_files, is_code
+from vault.freshness.coverage import cited_files
+from vault.freshness.own_code.selection import is_in_a_programming_language
 from vault.manage.mending.outgrown import judge_of_change, outgrown_by_files
 from vault.workspace.location import locate
 from vault.workspace.workspace import Workspace
@@ -48,7 +49,7 @@ class Spot(NamedTuple):
 def spots(clone: Path, wanted: int) -> Iterator[tuple[Spot, int]]:
     """Each with the number of pages that cite its file."""
     citing = Counter(file for files in cited_files(Workspace(locate(clone))).values() for file in files)
-    ranked = sorted(filter(is_code, citing), key=lambda path: (citing[path], path))
+    ranked = sorted(filter(is_in_a_programming_language, citing), key=lambda path: (citing[path], path))
     for step in range(1, wanted + 1):
         candidates = reversed(ranked[len(ranked) * (step - 1) // wanted : len(ranked) * step // wanted])
         if found := next(filter(None, (_spot_in(clone, path) for path in candidates)), None):
