@@ -18,6 +18,7 @@ from vault.workspace.workspace import Workspace
 _MAP_CHARS = 30_000
 _TOP_MAP_CHARS = 12_000
 _LIST_CHARS = 8_000
+_AMPLE_ROOM = 100  # pages; a limit that is further off is not worth a mention
 _LOG_CHARS = 4_000
 _MAX_LISTED_PAGES = 100
 _WEIGHT_PER_PAGE = 120_000  # about 3,000 lines
@@ -73,19 +74,28 @@ def _paths(area: Area) -> str:
 
 
 def _shared_values(bench: Workbench, territory: Territory, workspace: Workspace) -> dict[str, str]:
-    log = workspace.text(LOG) if LOG in workspace.graph.paths else ""
+    free = room(bench, workspace.graph)
     return {
         "index": whole_page(workspace, INDEX),
-        "log": quoted(log[-_LOG_CHARS:]),
+        "log": quoted(_last_entries(workspace)),
         "obsolete": quoted("\n".join(shortened(bench.run.obsolete, _MAX_LISTED_PAGES))),
-        "room": str(room(bench, workspace.graph)),
-        "limits": _limits(bench),
+        "room": str(free),
+        "limits": _limits(bench, free),
         "left_out": quoted(_left_out(territory, territory.scope.files)),
     }
 
 
-def _limits(bench: Workbench) -> str:
+def _last_entries(workspace: Workspace) -> str:
+    """The end of the log, from the start of an entry."""
+    log = workspace.text(LOG) if LOG in workspace.graph.paths else ""
+    _, heading, entries = log[-_LOG_CHARS:].partition("\n## ")
+    return (heading + entries).strip()
+
+
+def _limits(bench: Workbench, free: int) -> str:
     run, sentences = bench.run, []
+    if free < _AMPLE_ROOM:
+        sentences.append(f"The whole wiki has room for only {count(free, 'more page')}.")
     if run.scope:
         paths = quoted("\n".join(shortened(run.scope, _MAX_LISTED_PAGES)))
         sentences.append(
