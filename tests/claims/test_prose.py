@@ -33,6 +33,7 @@ def test_denials_and_the_past_raise_nothing(project):
             "Older builds ran `apply_discount`.",
             "The original cart implementation had a race:\n\n- **State:**\n  - `apply_discount`",
             "# Cart\n\n## Migrating from 1.0\n\n" + FALSE,
+            FALSE + "\nFrom 2.0 on, `apply_discount` is not needed anymore.",
             "~~`apply_discount` takes a tenth off.~~",
             "<!-- `apply_discount` takes a tenth off. -->",
             "```python\n# Before\napply_discount(1)\n```",
@@ -52,6 +53,7 @@ def test_records_are_passed_over_and_named(project):
         "docs/2024-05-01-cart.md": FALSE,
         "docs/cart-plan.md": FALSE,
         "docs/faults.md": "# Discovery Log\n\n" + FALSE,
+        "docs/old.md": "# Cart\n\n> This page is **outdated**.\n\n" + FALSE,
         "docs/prices.md": "# Prices\n\nDate: 2024-05-01\n\n" + FALSE,
     }
     living = {

@@ -1,8 +1,11 @@
 """A page and the code together: what the page's paths mean, and which files it is about."""
 
 import posixpath
+import re
 from functools import cached_property
 
+from linkgraph.page import decode
+from vault.claims.code.lost_names import Loss
 from vault.claims.code.present import Code
 from vault.claims.code.witness import PastPaths
 from vault.claims.documents import Document, is_for_developers
@@ -40,6 +43,16 @@ class Scene:
         about = [path for path in found if path in self.cited] or [path for path in found if path in self.reading.paths]
         chosen = (exact[:1] or about) if "/" in written else (about or exact[:1])
         return [self.code.file(path) for path in chosen or found]
+
+    def may_mean(self, loss: Loss) -> bool:
+        """Whether the page can have meant a name that is gone. A manual means a parameter only beside its function."""
+        function = loss.definition
+        if self.is_about_the_code or function.short_name == loss.name:
+            return True
+        text = decode(self.document.read())
+        return any(
+            name and re.search(rf"\b{re.escape(name)}\b", text) for name in (function.short_name, function.owner)
+        )
 
     @cached_property
     def is_about_the_code(self) -> bool:

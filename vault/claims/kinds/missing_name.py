@@ -106,7 +106,7 @@ def fits(claim: Claim, scene: Scene) -> bool:
 def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     name = claim.subject
     loss = loss_of(name, scene.code, witness) if witness else None
-    if loss and (is_compound(name) or _is_meant_by_one_word(loss, scene)):
+    if loss and scene.may_mean(loss) and (is_compound(name) or _is_meant_by_one_word(loss, scene)):
         return loss.fault(name, claim.start)
     if not scene.doubts or not _is_doubtful(claim, scene) or (witness and witness.files_with(name)):
         return None

@@ -36,7 +36,10 @@ _FEWEST_LINES = 4
 _COPIED = 0.8  # the share of a sample's lines that a file has, if the sample is a copy of it
 _MAX_FILES = 3
 
-_DECLARED = r"\b(?:const|let|var|val|def|fn|func|function|class|struct|interface|type|as|for) +(\w+)|^\s*(\w+) *:?= "
+_DECLARED = (
+    r"\b(?:const|let|mut|var|val|local|defp?|fn|fun|func|function|class|struct|enum|interface|type|as|for) +(\w+)|"
+    r"^\s*(\w+) *:?= "
+)
 
 
 class Use(NamedTuple):
@@ -106,7 +109,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
 
 def _lost_name(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:
     loss = loss_of(claim.subject, scene.code, witness)
-    if loss is None:
+    if loss is None or not scene.may_mean(loss):
         return None
     own_line = claim.detail.line.rstrip(",;").replace("'", '"')
     if own_line and not scene.is_about_the_code and scene.code.ask(_lacking, loss.file, (own_line,)):

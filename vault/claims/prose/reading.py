@@ -11,7 +11,7 @@ from vault.claims.prose.records import is_record, pins_its_lines
 from vault.claims.prose.sentences import Sentence, sentences
 from vault.claims.prose.silencing import silences
 from vault.claims.prose.spelling import compound_names
-from vault.claims.prose.tone import tone_at, tone_of_sentence
+from vault.claims.prose.tone import retired_names, tone_at, tone_of_sentence
 from vault.source.citations import CitationEntry, possible_citations
 from vault.source.listing import Listing
 
@@ -40,11 +40,14 @@ def read_claims(path: str, page: Page, text: str) -> Reading:
     ]
     paths: dict[str, None] = {}
     sample_words: set[str] = set()
+    retired: set[str] = set()
     for sentence in sentences(page, text):
         if sentence.is_sample:
             sample_words.update(found[0] for found in compound_names(sentence.text))
+        retired.update(retired_names(sentence))
         claims += _claims_in(sentence, kinds, index)
         paths |= dict.fromkeys(item.path for item in sentence.paths if "/" in item.path and item.is_file)
+    claims = [claim for claim in claims if claim.subject not in retired]
     for first, last, silenced in silences(page, text):
         claims = [claim for claim in claims if not (first <= claim.line <= last and claim.kind in silenced)]
     cited = tuple(dict.fromkeys(citation.entry for citation in possible_citations(page, Listing(()))))

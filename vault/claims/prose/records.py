@@ -7,7 +7,8 @@ from linkgraph.page import Page
 
 _KINDS = (
     r"change-?logs?|changes|changesets?|history|news|releases|release-notes?|whats-?new|migrat(?:ion|ing)s?-(?:guides?|"
-    r"from|to|v?\d\w*)|upgrad(?:e|ing)|adrs?|decisions?|rfcs?|proposals?|plans?|planning|roadmap|backlog|todos?|"
+    r"from|to|v?\d\w*)|upgrad(?:e|ing)|adrs?|decisions?|rfcs?|proposals?|"
+    r"[kp]eps?|rfds?|enhancements|plans?|planning|roadmap|backlog|todos?|"
     r"post-?mortems?|retrospectives?|archived?|archives|blog|posts|journal|worklog|devlog|deprecated|versioned-docs"
 )
 _LAST_WORDS = r"audit|review|report|notes|log|summary|analysis|investigation|research|progress|status|handoff|prd"
@@ -27,6 +28,11 @@ _HEADER_LINE = (
     r"[:：|]"
     r"|^\#{2,3} status\s*$"
 )
+_SAYS_IT_IS_OLD = (
+    r"\b(?:th(?:is|ese) (?:\w++ )?(?:page|doc|document|guide|feature|api|module|package|design)s?(?: \w++){0,3}? "
+    r"(?:deprecated|removed|obsolete|outdated|out of date|superseded|archived|no longer (?:maintained|accurate))|"
+    r"(?:for|as an?) historical (?:reference|purposes|context|record)|only (?:relevant|applies) (?:for|to) older)\b"
+)
 _OPENING_LINES = 12
 _PINNED = (
     r"\b(?:lines?|references?|locations?|citations?)\b[^.\n]{0,80}\b(?:refer|as of|at|from|against|relative to|"
@@ -37,7 +43,7 @@ _PINNED = (
 
 
 def is_record(path: str, page: Page, text: str) -> bool:
-    """Whether a page is a log, a changelog, a decision record, a plan or a migration guide.
+    """Whether a page is a log, a changelog, a decision record, a plan or a migration guide, or says that it is old.
 
     A page that cites source means to stay true, so its name alone does not make it one: it may be about `history.py`.
     """
@@ -58,7 +64,7 @@ def pins_its_lines(text: str) -> bool:
 
 def _opens_with_header(lines: list[str]) -> bool:
     for line in lines:
-        if re.match(_HEADER_LINE, line, re.IGNORECASE):
+        if re.match(_HEADER_LINE, line, re.IGNORECASE) or re.search(_SAYS_IT_IS_OLD, line.lower().replace("*", "")):
             return True
         if line.startswith(("```", "~~~", "## ")):
             break

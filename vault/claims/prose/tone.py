@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from vault.claims.prose.sentences import CODE, Sentence, Setting
+from vault.claims.prose.spelling import parts_of
 
 # A "hedged" thing need not be in the repository, so only its history can prove it wrong. A "void" one is not claimed.
 Tone = Literal["plain", "hedged", "void"]
@@ -30,6 +31,11 @@ _DENIED_AFTER = (
     rf"|{_OTHERS}\s?\w{{0,6}}?\s?(?:已被?(?:删除|移除|废弃|弃用|重命名)|不存在|不再|[はが](?:削除|廃止|存在しな|"
     rf"存在しま|ありません)|"
     r"ではなく|の代わり|삭제되었|제거되었|없습니다|없다|더 이상|대신)"
+)
+_RETIRED = (
+    rf"{_OTHERS}(?:[a-z-]++[\s*]++){{0,2}}?(?:is|are|was|were|ha(?:s|ve) been)(?: now)?[ *]++"
+    r"(?:removed (?:in|from|as of) \S*\s?v?\d|deprecated|obsolete|no longer (?:available|needed|supported)|"
+    r"not needed any ?more)"
 )
 _PAST = (
     r"\b(?:previously|formerly|originally|historically|at the time|back then|(?<!is )(?<!are )(?<!be )used to "
@@ -85,6 +91,12 @@ def tone_at(sentence: Sentence, start: int, end: int) -> Tone:
     if _says(_DENIED_BEFORE, _last_words(before)) or re.match(_DENIED_AFTER, after, re.IGNORECASE):
         return "void"
     return "hedged" if _says(_EXAMPLE, before) else "plain"
+
+
+def retired_names(sentence: Sentence) -> list[str]:
+    """The names that a sentence says belong to older versions. The rest of its page may then go on to describe them."""
+    names = (name for name in sentence.names if re.match(_RETIRED, sentence.between(name.end, name.end + _REACH)))
+    return [parts_of(name.chain)[-1] for name in names]
 
 
 def _last_words(before: str) -> str:
