@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support import PROJECT
+from tests.transcripts import check_transcript
 from vault.claims.checker import check_pages
 from vault.workspace.location import locate
 from vault.workspace.workspace import Workspace
@@ -192,3 +194,7 @@ def test_code_in_a_submodule_is_checked_and_its_markdown_is_not(project, warm, t
         "README.md:3 error[wrong-value]",
         "README.md:5 error[missing-name]",
     ]
+
+
+def test_manual_shows_what_the_command_prints(warm, tmp_path):
+    check_transcript(PROJECT / "docs/check.md", warm, tmp_path / "home")

@@ -47,12 +47,11 @@ class Scene:
     def may_mean(self, loss: Loss) -> bool:
         """Whether the page can have meant a name that is gone. A manual means a parameter only beside its function."""
         function = loss.definition
-        if self.is_about_the_code or function.short_name == loss.name:
-            return True
-        text = decode(self.document.read())
-        return any(
-            name and re.search(rf"\b{re.escape(name)}\b", text) for name in (function.short_name, function.owner)
-        )
+        is_own = self.is_about_the_code or function.short_name == loss.name
+        return is_own or self.has_word(function.short_name) or self.has_word(function.owner)
+
+    def has_word(self, word: str) -> bool:
+        return bool(word) and re.search(rf"\b{re.escape(word)}\b", decode(self.document.read()), re.ASCII) is not None
 
     @cached_property
     def is_about_the_code(self) -> bool:

@@ -26,6 +26,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from linkgraph.edit.byte_edits import Edit
+from vault.claims.code.outlines import is_machine_made
 from vault.claims.code.present import RUNNING, holds_text
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
@@ -126,7 +127,9 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     if scene.code.is_ignored(found[0] if found else _tail(written)):
         return None
     if found and witness:
-        return _gone(claim, scene, witness, *found)
+        path, files = found
+        is_built = path == files[0].path and not suffix_of(path) and scene.code.ask(is_machine_made, files[0])
+        return None if is_built else _gone(claim, scene, witness, path, files)
     namesakes = scene.code.paths_ending(posixpath.basename(written))
     hint = f"did you mean {namesakes[0]}?" if len(namesakes) == 1 else "give a path that exists, or take it out"
     return Fault("warning", f"`{claim.subject}` is not in the repository", hint)

@@ -1,8 +1,11 @@
 """A code sample uses a name that is gone, or shows source that has been rewritten.
 
 It is an error if the program defined the name when that line of the sample was written, and no code has it now.
-`vault check --fix` follows a rename. A name that the sample brings in itself counts only if the sample was a copy of
-the source. It is a warning if the sample was such a copy, and some of its lines are not in that file any more.
+`vault check --fix` follows a rename. It is a warning if the sample was a copy of the source, and some of its lines are
+not in that file any more.
+
+A sample in a user's manual has names of its own. There, an error needs code that uses the name as what it was: a call
+of a function, a member after its dot, a type. A function or a type in a comment or in a program's output is a warning.
 
 ```console
 $ printf 'def apply_discount(price):\\n    return price * 0.9\\n' > ../cart.py
@@ -17,7 +20,7 @@ cart.md:2:9: error[outdated-sample] `apply_discount` was defined in cart.py when
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from linkgraph.wording import count
 from vault.claims.code.lost_names import loss_of
@@ -25,7 +28,7 @@ from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.samples import is_same_language, sample_file
 from vault.claims.prose.sentences import Sentence
-from vault.claims.prose.spelling import compound_names
+from vault.claims.prose.spelling import compound_names, is_constant
 from vault.claims.scene import Scene
 from vault.source.source import FileAt
 from vault.source.syntax.scan import Scan
@@ -42,10 +45,16 @@ _DECLARED = (
 )
 
 
+# A "remark" is in a comment, or in a sample that is not in a programming language.
+Manner = Literal["call", "import", "member", "key", "bare", "remark"]
+_MANNERS_OF: dict[str, tuple[Manner, ...]] = {"function": ("call", "import", "member"), "field": ("member", "key")}
+
+
 class Use(NamedTuple):
     """One name in a sample."""
 
     line: str  # squeezed, if the sample declares the name itself
+    manner: Manner
 
 
 class Copy(NamedTuple):
@@ -64,12 +73,30 @@ def find(sentence: Sentence) -> Iterator[Said]:
     for found in names:
         line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0] if found[0] in declared else ""
         start = sentence.start + found.start()
-        yield Said(found[0], start, start + len(found[0]), (found[0],), Use("".join(line.split())))
+        use = Use("".join(line.split()), _manner(found, sample))
+        yield Said(found[0], start, start + len(found[0]), (found[0],), use)
     lines = tuple(dict.fromkeys(_lines_of(sample.scan))) if sample else ()
     if sample and names and len(lines) >= _FEWEST_LINES:
         words = tuple(dict.fromkeys(found[0] for found in names))
         start = sentence.start + len(sentence.text) - len(sentence.text.lstrip())
         yield Said(f"the sample of {words[0]}", start, sentence.end, words, Copy(sample.path, lines))
+
+
+def _manner(name: re.Match[str], sample: SourceFile | None) -> Manner:
+    start, end = name.span()
+    before, after = name.string[max(start - 2, 0) : start], name.string[end : end + 4]
+    is_key = re.match(r"""["']?\?? ?(?::(?!:)|=(?!=))""", after) is not None
+    if sample is None:
+        return "key" if is_key else "remark"
+    if sample.scan.code[start:end].isspace():
+        return "remark"
+    if sample.scan.line_at(start) in sample.import_lines:
+        return "import"
+    if before.endswith((".", "::", "->", "@")):
+        return "member"
+    if re.match(r"[!?]?[(<]| \{", after):
+        return "call"
+    return "key" if is_key else "bare"
 
 
 def _lines_of(scan: Scan) -> list[str]:
@@ -111,10 +138,22 @@ def _lost_name(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:
     loss = loss_of(claim.subject, scene.code, witness)
     if loss is None or not scene.may_mean(loss):
         return None
-    own_line = claim.detail.line.rstrip(",;").replace("'", '"')
-    if own_line and not scene.is_about_the_code and scene.code.ask(_lacking, loss.file, (own_line,)):
+    fault = loss.fault(claim.subject, claim.start)
+    if scene.is_about_the_code:
+        return fault
+    use: Use = claim.detail
+    own_line = use.line.rstrip(",;").replace("'", '"')
+    if claim.subject.startswith("_") or (own_line and scene.code.ask(_lacking, loss.file, (own_line,))):
         return None
-    return loss.fault(claim.subject, claim.start)
+    sort = loss.definition.kind if loss.definition.short_name == claim.subject else "field"
+    if use.manner == "remark":
+        return fault._replace(severity="warning", repair=None) if sort in ("function", "type") else None
+    owner = loss.definition.owner.rpartition(".")[2]
+    if use.manner == "call" and owner and not scene.has_word(owner):
+        return None  # the reader's own function may have a method's name
+    if sort == "value" and not is_constant(claim.subject):
+        sort = "function"  # as `const load = () => …` is
+    return fault if use.manner in _MANNERS_OF.get(sort, (use.manner,)) else None
 
 
 def _rewritten(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:

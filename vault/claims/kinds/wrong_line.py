@@ -126,6 +126,8 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     followed = _follow(old, file, place.lines, scene) if old else None
     named = _definitions(place, file, scene)
     if named and not _reaches(place, place.lines, file, scene):
+        if claim.hedged and not (old and _reaches(place, place.lines, old, scene)):
+            return None
         if not (followed and followed.is_exact and _reaches(place, followed.lines, file, scene)):
             return _defined_elsewhere(claim, file, named)
     elif named and followed and not _overlap(followed.lines, place.lines, 0) and not followed.is_exact:
