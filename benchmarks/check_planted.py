@@ -120,7 +120,8 @@ def change_values(copy: Copy, random: Random) -> list[Planted]:
     """A value counts as stated if it is the only one that the program gives a name, and follows that name closely."""
     given: dict[str, set[str]] = {}
     for path in copy.program:
-        for name, value in re.findall(_GIVEN, copy.texts[path]):
+        without_comments = re.sub(r"(?m)(?:^\s*(?:\#(?!\[)|/?\*)|//).*", "", copy.texts[path])
+        for name, value in re.findall(_GIVEN, without_comments):
             given.setdefault(name, set()).add(value)
     values = {name: found.pop() for name, found in given.items() if len(found) == 1}
     planted = [
@@ -141,8 +142,8 @@ def change_values(copy: Copy, random: Random) -> list[Planted]:
 
 def _states(line: Line, name: str, value: str) -> bool:
     written = re.escape(value.strip("\"'")).replace("_", "[_,]?")
-    shown = rf"(?<![\w.:-]){written}(?![\w-]|\.\d)" if value[0].isdigit() else rf"""[`"' ]{written}["']?`"""
-    return re.search(rf"\b{name}\b(?:(?!\. ).){{0,60}}?{shown}", line.text) is not None
+    shown = rf"(?<![\w.:-]){written}(?![\w-]|\.\d)" if value[0].isdigit() else rf"""(?:`|[=:?] )["']?{written}["']?`"""
+    return re.search(rf"[`.]{name}\b(?:(?!\. ).){{0,60}}?{shown}", line.text) is not None
 
 
 def _another(value: str, random: Random) -> str:

@@ -37,6 +37,7 @@ FOUND = {
     "a package script": ("Run `npm run check-all`.", {"package.json": '{"scripts": {"check-all": "tsc"}}'}, {"package.json": '{"scripts": {}}'}, "error[missing-target]"),
     "a default in a table": ("| name | default |\n|---|---|\n| `retry_limit` | 3 |", {"a.py": "def run(retry_limit=3):\n    pass\n"}, {"a.py": "def run(retry_limit=4):\n    pass\n"}, "error[wrong-value] `retry_limit` was 3"),
     "a default under its heading": ("## retry_limit\n\nDefault: `3`. It bounds the tries.", {"a.py": "retry_limit = 3\n"}, {"a.py": "retry_limit = 4\n"}, "error[wrong-value] `retry_limit` was 3"),
+    "a choice that is marked as the default": ("- `run_mode`: `'fast'` (default) or `'safe'`.", {"a.py": "def run(run_mode='fast'):\n    pass\n"}, {"a.py": "def run(run_mode='safe'):\n    pass\n"}, "error[wrong-value]"),
     "a value in another unit": ("`TIMEOUT_MS` is 30 seconds.", {"a.ts": "const TIMEOUT_MS = 30_000\n"}, {"a.ts": "const TIMEOUT_MS = 5_000\n"}, "error[wrong-value]"),
     "a value that two kinds see": (CITES.format("a.py") + "Here `MAX_RETRIES` is 3.", {"a.py": "MAX_RETRIES = 3\n"}, {"a.py": "MAX_RETRIES = 9\n"}, "error[wrong-value]"),
     "a setting in its own table": (CITES.format("app.toml") + "- `[search]` has `delay_ms = 120`.", {"app.toml": "[search]\ndelay_ms = 120\n[hints]\ndelay_ms = 120\n"}, {"app.toml": "[search]\ndelay_ms = 0\n[hints]\ndelay_ms = 120\n"}, "error[wrong-value]"),

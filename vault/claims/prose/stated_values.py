@@ -24,12 +24,15 @@ _BY_DEFAULT = rf"{CODE}*+ by default\b"
 _IS = r"(?:(?:is|are)(?: currently| set to)?|of|=|:|[(（](?:currently |= ?)?|为|為|是|は|는|은|：|\|)"
 _IS_NAMED = r"(?:[a-z]++ ){0,2}?[(（]"
 _ASSIGNMENT = (
-    rf"(?:(?:pub|export|const|static|final|let|var) )*+(?P<name>{CHAIN})(?:: [\w&<>]++)? ?(?:=|: ) ?(?P<value>.+?);?"
+    rf"(?:(?:pub|export|const|static|final|let|var) |\[[\w.-]++\][. ])*+(?P<name>{CHAIN})"
+    r"(?:: [\w&<>]++)? ?(?:=|: ) ?(?P<value>.+?);?"
 )
 _CONSTANT = r"^[ \t]*+(?:[\w()]++ )*?(?P<name>[A-Z][A-Z\d]*+_[A-Z\d_]++)(?:: [\w&<>]++)? = (?P<value>[^;#/\n]*[^;#/\s])"
 _INSTRUCTS = (
     r"(?i:\b(?:set|sets|setting|pass|passes|passing|use|using|with|when|if|unless|specify|try|add)\b)|设置|設定|설정"
 )
+_DEFAULTS_ARE = r"(?i)\bdefault (?:config\w*|settings?)\b[^.;]{0,30}\b(?:with|sets|uses|has)\b"
+_MARKED_DEFAULT = rf"{CODE}*+ ?\((?:the )?default\b(?! *(?:[:=]|is\b|to\b|value\b|[\d{CODE}]))"
 _DEFAULT_COLUMN = r"(?i:\W*defaults?(?: value)?\W*)|\W*(?:默认|預設|デフォルト|既定|기본).{0,2}\W*"
 _VALUE_COLUMN = r"(?i:\W*(?:value|limit)\W*)|\W*(?:值|値|값)\W*"
 
@@ -96,6 +99,10 @@ def _defaults(sentence: Sentence, names: list[NameSpan], literals: list[Literal]
         is_default = re.match(_BY_DEFAULT, sentence.between(value.end, sentence.end))
         if is_default and earlier and re.fullmatch(_IS, sentence.gap(earlier[-1].end, value.start)):
             yield Stated(earlier[-1].chain, value, "default", earlier[-1].start)
+        elif re.match(_MARKED_DEFAULT, sentence.between(value.end, sentence.end)) and len(earlier) <= 1:
+            if subject := _subject(sentence, earlier, value.start):
+                chain, place = subject
+                yield Stated(chain, value, "default", value.start if place is None else place)
 
 
 def _subject(sentence: Sentence, earlier: list[NameSpan], marker: int) -> tuple[str, int | None] | None:
@@ -136,7 +143,9 @@ def _assignments(sentence: Sentence) -> Iterator[Stated]:
         before = sentence.between(span.start - 40, span.start)
         if re.fullmatch(_DEFAULT_COLUMN, column) or re.search(rf"(?:{_DEFAULT_IS}) *{CODE}\Z", before):
             yield Stated(found["name"], value, "default", span.start)
-        elif not re.search(_INSTRUCTS, before):
+        elif not re.search(_INSTRUCTS, before) or re.search(
+            _DEFAULTS_ARE, sentence.between(sentence.start, span.start)
+        ):
             is_setting = is_constant(found["name"]) and span.text.startswith(found["name"] + "=")
             yield Stated(found["name"], value, "setting" if is_setting else "equation", span.start)
 
