@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from linkgraph.limits import Budget
-from linkgraph.markdown.link_syntax import split_label, wikilink_close
+from linkgraph.markdown.link_syntax import internal_destination, split_label, wikilink_close
 from linkgraph.page import Span
 
 _MAYBE_LOCAL_LINK = re.compile(r"\]\((?![a-z]++:)")
@@ -13,6 +13,9 @@ _NEXT = re.compile(
     r"""
     (?=[\[\]%`<\\$])(?:
         (?P<wiki>\[(?=\[))
+      | (?P<link>                                       # a link into the vault whose label and address hide nothing
+            \[(?:[^\[\]`<\\$%]|`[^\[\]`]++`(?!`))*+\]\((?P<url>(?:[\w./\#-]|%\w)++)\)
+        )
       | (?P<mark>%%)
       | (?<!`)(?P<ticks>`++)(?P<code>[^`]++)(?P=ticks)(?!`)
       | <[^<>\[\]`\\$%"']*+>                            # a tag, an escape or an external address that hides nothing
@@ -64,7 +67,7 @@ class Inline(NamedTuple):
 
 def read_inline(text: str, budget: Budget) -> Inline:
     """The same as `parse_inline`, but the parser runs only where other syntax could hide or make something."""
-    found = None if "](" in text and _MAYBE_LOCAL_LINK.search(text) else _scan(text, budget)
+    found = _scan(text, budget)
     if found is None:
         from linkgraph.markdown.dialect import parse_inline
 
@@ -76,6 +79,8 @@ def _scan(text: str, budget: Budget) -> Inline | None:
     """None if the text needs the parser."""
     found, position = Inline([], [], []), 0
     last = max(text.rfind("[["), text.rfind("%%"), text.rfind("`"))
+    if "](" in text and _MAYBE_LOCAL_LINK.search(text):
+        last = len(text)
     while position <= last:
         match = _NEXT.search(text, position)
         if match is None or match.start() > last:
@@ -89,11 +94,24 @@ def _scan(text: str, budget: Budget) -> Inline | None:
             found.marks.append(opening)
         elif kind == "code":
             found.code_spans.append(unpadded(text, *match.span("code")))
+        elif kind == "link":
+            _add_link(found, match)
         elif kind == "wiki" and (closing := wikilink_close(text, opening, len(text))) >= 0:
             embed = text.endswith("!", 0, opening)
             found.add_wikilink(text[opening + 2 : closing], opening - 1 if embed else opening, embed, budget)
             position = closing + 2
     return found
+
+
+def _add_link(found: Inline, link: re.Match[str]) -> None:
+    text, opening = link.string, link.start()
+    embed = text.endswith("!", 0, opening)
+    destination = internal_destination(link["url"]) or ""
+    found.links.append(InlineLink(destination, opening - 1 if embed else opening, *link.span("url"), embed, False))
+    ticks = [opening + at for at, char in enumerate(link[0]) if char == "`"] if "`" in link[0] else []
+    found.code_spans.extend(
+        unpadded(text, first + 1, last) for first, last in zip(ticks[::2], ticks[1::2], strict=True)
+    )
 
 
 def whole_link(text: str, budget: Budget) -> InlineLink | None:

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -10,12 +10,13 @@ from linkgraph.findings import affected, introduced, run_rules
 from linkgraph.links.resolve import folders_of
 from linkgraph.page import has_links
 from linkgraph.rules import unreadable
-from linkgraph.rules.rule import Finding
+from linkgraph.rules.rule import Finding, Rule
 from linkgraph.rules.scope import Past, Scope, State
 from vault.claims.catalog import KIND_NAMES
 from vault.git.diffs import removed_files
 from vault.git.file_lists import INDEX, WORK_TREE, index_entries, not_checked_out, tree_entries
 from vault.git.repository import SUBMODULE_MODE, Entry
+from vault.lint import missing_source
 from vault.lint.all_rules import ALL_RULES
 from vault.lint.unseen_pages import excused, with_submodule_files
 from vault.workspace.config import Config, choose
@@ -96,9 +97,9 @@ class Linter:
 
         return self._scope(self._state, self._now.graph.paths, past)
 
-    def findings(self, scope: Scope) -> list[Finding]:
+    def findings(self, scope: Scope, rules: Sequence[Rule] = ALL_RULES) -> list[Finding]:
         config = self._now.config
-        return run_rules(ALL_RULES, config.preset, config.rules, scope, self._reported)
+        return run_rules(rules, config.preset, config.rules, scope, self._reported)
 
     def all_findings(self, head: Workspace | None) -> list[Finding]:
         """The findings of the whole work tree. Those that no edit since the last lint can have changed are reused."""
@@ -143,10 +144,15 @@ class Linter:
         if same_paths:
             past.state.graph.resolver = graph.resolver
         paths = {*old_files, *new_files} if everything else affected(past.state.graph, graph, edited)
-        after = self.findings(self._scope(self._state, paths & new_files.keys(), lambda: past))
+        rules: Sequence[Rule] = ALL_RULES
+        same_properties = all(past.state.graph.page(path).properties == graph.page(path).properties for path in edited)
+        if same_paths and same_properties and not everything:
+            # No file is gone and no citation is new, so the code's files need not be listed.
+            rules = [rule for rule in ALL_RULES if rule is not missing_source.RULE]
+        after = self.findings(self._scope(self._state, paths & new_files.keys(), lambda: past), rules)
         if not after:
             return []
-        before = self.findings(self._scope(past.state, paths & old_files.keys(), lambda: None))
+        before = self.findings(self._scope(past.state, paths & old_files.keys(), lambda: None), rules)
         # That an edited page could not be checked is news each time.
         before = [item for item in before if not (item.rule == unreadable.RULE.name and item.path in edited)]
         return excused(introduced(after, before, past.renames), old, self._now, past.renames)
