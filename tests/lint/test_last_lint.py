@@ -146,3 +146,28 @@ def test_rules_run_only_where_an_edit_can_matter(repo, checked):
     assert after({"a.md": "# A\n\n## B\n\n[[c]]"}) == ["a.md", "b.md"]
     assert after({"e.md": "---\naliases: nick\n---\n"}) == ["d.md", "e.md"]
     assert after({"f.md": ""}) == ["d.md", "f.md"]
+
+
+@pytest.mark.parametrize(
+    ("files", "change"),
+    [
+        ({"wiki/a.md": "[x](../code.py)"}, {"code.py": None}),
+        ({"wiki/a.md": "---\nfiles: [code.py]\n---\n"}, {"code.py": None}),
+        ({"wiki/a.md": "[[gone]]"}, {"wiki/.vault.toml": 'ignore = "a.md"'}),
+        ({"wiki/a.md": "[x](#one-two)\n\n# One two"}, {"wiki/.obsidian/app.json": "{}"}),
+    ],
+)
+def test_change_around_the_pages_is_noticed(repo, files, change):
+    repo.commit({"code.py": "", **files})
+    location = location_at(repo.path / "wiki")
+    before = linter.lint(Workspace(location))
+    repo.write(change)
+    assert before != linter.lint(Workspace(location)) == linter.lint(Workspace(location, caches=Caches(None)))
+
+
+def test_edit_that_reveals_a_rename_is_noticed_in_a_page_that_it_diverts(repo):
+    repo.commit({"a.md": "[[b]]", "b.md": "The text of b.", "x/b.md": ""})
+    location = location_at(repo.write({"b.md": None, "c.md": "Something else."}).path)
+    before = linter.lint(Workspace(location))
+    repo.write({"c.md": "The text of b."})
+    assert before != linter.lint(Workspace(location)) == linter.lint(Workspace(location, caches=Caches(None)))
