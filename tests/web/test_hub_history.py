@@ -107,7 +107,7 @@ def test_every_page_of_every_revision_is_in_its_own_history(tmp_path):
 
 
 @pytest.fixture
-def story(repo, hub):
+def story(repo, hub, warm):
     """A public project in which a page is edited, renamed and then deleted."""
     project = hub.project()
     hub.store.set_public(project.name, True)
@@ -121,7 +121,7 @@ def story(repo, hub):
     repo.git("config", "user.name", "Docs Team")
     for files, subject in commits:
         repo.commit(files, subject)
-        repo.vault("sync", env=project.env)
+        warm.folder(repo.path).vault("sync", env=project.env)
     return project, f"{hub.url}/p/{project.name}"
 
 
@@ -139,19 +139,19 @@ def test_history_shows_words_subjects_authors_and_pages_across_a_rename_and_a_de
     ]
     assert set(tab.locator(".author").all_inner_texts()) == {"Docs Team"}
     tab.get_by_role("link", name="Revision 2").click()
-    assert [tab.locator(tag).first.text_content() for tag in ("del", "ins")] == ["7 ", "30 "]
+    expect(tab.locator("section").first.locator("del, ins")).to_have_text(["7", "30"])
     assert "zebra" not in tab.content()
 
     assert tab.goto(f"{url}/cart.html").status == 404
     expect(tab.locator(".fate")).to_have_text("cart.md was renamed in revision 3. basket.md was deleted in revision 4.")
     tab.get_by_role("link", name="Its history").click()
-    assert tab.locator(".kind").all_inner_texts() == ["deleted", "renamed", "changed", "added"]
+    expect(tab.locator(".kind")).to_have_text(["deleted", "renamed", "changed", "added"])
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
     tab.get_by_label("From").select_option("1")
     tab.locator("[name=to]").select_option("3")
     tab.get_by_role("button", name="Compare").click()
     tab.wait_for_url("**from=1&to=3")
-    assert [text.strip() for text in tab.locator("del, ins").all_text_contents()] == ["Cart", "Basket", "7", "30"]
+    expect(tab.locator("del, ins")).to_have_text(["Cart", "Basket", "7", "30"])
     tab.get_by_role("link", name="cart.md in revision 1").click()
     expect(tab.locator("article")).to_contain_text("for 7 days")
 

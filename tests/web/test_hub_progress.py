@@ -11,8 +11,8 @@ from vault.web.hub.run_notice import run_notice
 SLOW = {"modules/m0.md": [{"wait": "go"}]}
 
 
-def test_first_sweep_reground_and_watch_show_on_the_embedded_hub(tab, tmp_path):
-    project = Project(tmp_path, 1)
+def test_first_sweep_reground_and_watch_show_on_the_embedded_hub(tab, tmp_path, warm):
+    project = Project(tmp_path, 1, folder_at=warm.folder)
     project.env["XDG_DATA_HOME"] = str(tmp_path / "data")
     progress, published = tab.locator(".progress"), tab.locator(".published")
 

@@ -14,6 +14,11 @@ ABOUT = page("Work", "`work` gives 1.", ["app.py"])
 
 
 @pytest.fixture
+def repo(repo, warm):
+    return warm.folder(repo.path)
+
+
+@pytest.fixture
 def project(repo, hub):
     made = hub.project()
     hub.store.set_public(made.name, True)

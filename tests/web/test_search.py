@@ -4,6 +4,7 @@ import random
 import shutil
 import unicodedata
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import FIXTURES, page
@@ -73,6 +74,7 @@ def test_export_on_disk_gives_the_servers_pages_order_headings_and_marks(tab, fo
     assert {query: from_export[query][1][0] for query in LANDINGS} == LANDINGS
 
 
+@pytest.mark.parametrize("reader", ["serve", "export"], indirect=True)
 def test_search_keeps_the_readers_place_and_enter_opens_only_this_querys_hit(tab, folder, reader):
     folder.git("init", "-q")
     folder.commit(PAGES)
