@@ -21,6 +21,7 @@ from vault.storage.files import write_atomically
 Answer = TypeVar("Answer")
 
 _SPARE_ANSWERS = 20_000  # kept beyond those in use, for other branches
+_RECENT_BYTES = 1 << 20
 _PACKAGES = ("linkgraph", "vault")
 
 
@@ -48,10 +49,15 @@ class CacheFile:
 
 
 class Cache:
-    """Remembers what pure functions returned. Keys are built-in types, and answers may hold our named tuples too."""
+    """Remembers what pure functions returned. Keys are built-in types, and answers may hold our named tuples too.
 
-    def __init__(self, file: CacheFile) -> None:
+    While new answers are few they go into `recent_file`, so that a hook does not write megabytes to add a handful.
+    """
+
+    def __init__(self, file: CacheFile, recent_file: CacheFile | None = None) -> None:
         self._file = file
+        self._recent_file = recent_file
+        self._recent: dict[Hashable, bytes] = {}  # those that `file` lacks
         self._stored: dict[Hashable, bytes] | None = None  # loaded with the first question
         self._used: dict[Hashable, bytes] = {}
         self._answers: dict[Hashable, Any] = {}
@@ -71,19 +77,27 @@ class Cache:
 
         self._older().pop(key, None)
         self._answers[key], self._used[key] = answer, pickle.dumps(answer)
+        self._recent[key] = self._used[key]
         self._unsaved = True
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._answers or key in self._older()
 
     def save(self) -> None:
-        if self._unsaved:
-            self._file.save(self._used | dict(islice(self._older().items(), _SPARE_ANSWERS)))
-            self._unsaved = False
+        if not self._unsaved:
+            return
+        if self._recent_file is None or sum(map(len, self._recent.values())) > _RECENT_BYTES:
+            self._file.save(self._used | self._recent | dict(islice(self._older().items(), _SPARE_ANSWERS)))
+            self._recent = {}
+        if self._recent_file:
+            self._recent_file.save(self._recent)
+        self._unsaved = False
 
     def _older(self) -> dict[Hashable, bytes]:
         if self._stored is None:
+            self._recent = self._recent_file.load() if self._recent_file else {}
             self._stored = self._file.load()
+            self._stored.update(self._recent)
         return self._stored
 
 

@@ -22,7 +22,7 @@ class Caches:
         self._folder = location.state_dir if location else None
         self._archives: dict[Repository, Archive] = {}
         self._word_indexes: dict[Repository, WordIndex] = {}
-        self.answers = Cache(self.file("freshness"))
+        self.answers = Cache(self.file("freshness"), self.file("recent-freshness"))
 
     def file(self, name: str) -> CacheFile:
         return CacheFile(self._folder / f"{name}.cache" if self._folder else None)
