@@ -35,10 +35,9 @@ def place_of(item: Evidence, links: PageLinks) -> CodePlace | None:
     if nearest:
         return nearest.place
     cited = links.cited(item.citation)
-    if cited and cited.path == item.file and cited.lines:
+    if cited and cited.path == item.file and (cited.lines or item.status == "broken"):
         return cited
-    present = (link.place._replace(lines=None) for link in in_file if not link.place.blob)
-    return next(present, cited if cited and cited.path == item.file else None)
+    return next((link.place._replace(lines=None) for link in in_file if not link.place.blob), None)
 
 
 def _words(written: str) -> list[str]:
