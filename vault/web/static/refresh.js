@@ -25,8 +25,7 @@
     new Map(stops()).get(focused)?.focus({ preventScroll: true });
   }
 
-  async function refresh(version) {
-    if (version === shown) return;
+  async function refresh() {
     const text = await fetch(location.href).then((reply) => reply.text(), () => null);
     if (text === null) return;
     const now = new DOMParser().parseFromString(text, "text/html");
@@ -46,5 +45,8 @@
     }
   }
 
-  poll("_/version.json", 1000, refresh);
+  let refreshing = null;
+  poll("_/version.json", 1000, (version) => {
+    if (version !== shown) refreshing ??= refresh().finally(() => (refreshing = null));
+  });
 })();
