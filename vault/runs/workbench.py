@@ -1,14 +1,16 @@
 """A run's view of its two sides: the draft so far, and the source commit."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.graph import LinkGraph
 from linkgraph.page import decode
 from vault.freshness.judge import Judge
+from vault.git.diffs import hunks
 from vault.git.file_lists import WORK_TREE, at_commit
+from vault.git.history import commit_message
 from vault.git.repository import Entry, find_repository
 from vault.publish.clearance import Clearance
 from vault.publish.clearance_facts import read_clearance
@@ -24,6 +26,7 @@ from vault.workspace.writing import read_file
 BRIEF = f"{OWN_FOLDER}/brief.md"
 MAX_BRIEF_BYTES = 40_000
 PROMPTS_SETTING = "groundvault.prompts"
+_KEPT_DIFFS = 128
 
 
 class Workbench:
@@ -38,6 +41,10 @@ class Workbench:
         self._vault = Workspace(location, source=source.root)
         self.config = self._vault.config
         ignored = self.config.ignored()
+        self._judge_of = lru_cache(1)(lambda tip, since: Judge(self.workspace(), since))
+        # Many pages cite the same files, and each of these takes a git process.
+        self.hunks = lru_cache(_KEPT_DIFFS)(hunks)
+        self.commit_message = lru_cache(None)(partial(commit_message, source))
         self.is_ours: Callable[[str], bool] = lambda path: not ignored(path)
 
     @cached_property
@@ -82,7 +89,10 @@ class Workbench:
         return workspace.snapshot, workspace.graph
 
     def judge(self, contents: Contents | None = None) -> Judge:
-        return Judge(self.workspace(contents), self.run.since)
+        """The judge of the draft itself is kept until the draft moves on, with all that it has found."""
+        if contents:
+            return Judge(self.workspace(contents), self.run.since)
+        return self._judge_of(self.run.tip, self.run.since)
 
     def record(self) -> None:
         """Journal the run. Its ref only keeps the draft's commits from git's garbage collection."""

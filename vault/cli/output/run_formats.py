@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
-from linkgraph.wording import count, shortened
+from linkgraph.wording import count
 from vault.cli.output.terminal import is_fancy, printable
 from vault.freshness.stamps.questions import ROUTINE
 from vault.runs.lifecycle import Preview
@@ -15,7 +15,7 @@ from vault.runs.record.run import RESUMABLE, Doubt, Run
 from vault.runs.run_progress import RunProgress
 
 NO_RUN: dict[str, object] = {"run": None, "state": "complete", "commit": None, "pages": [], "unsure": []}
-_DOUBTS_PER_PAGE = 10
+_DOUBTS_PER_PAGE = 5
 
 
 def as_json(run: Run) -> dict[str, object]:
@@ -76,7 +76,9 @@ def describe(run: Run) -> Iterator[str]:
 def _doubts(run: Run) -> Iterator[str]:
     for path, doubts in sorted(run.unsure.items()):
         lines = [f"{path}:{doubt.line}: {_explained(doubt)}" for doubt in doubts]
-        yield from (f"  unsure: {line}" for line in shortened(lines, _DOUBTS_PER_PAGE))
+        yield from (f"  unsure: {line}" for line in lines[:_DOUBTS_PER_PAGE])
+        if len(lines) > _DOUBTS_PER_PAGE:
+            yield f"  unsure: {path}: {len(lines) - _DOUBTS_PER_PAGE} more, which `vault runs show --json` lists"
     if run.unsure:
         yield "Those paragraphs are not stamped. `vault review` takes you through the drifted ones."
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from linkgraph.rules.rule import Finding
+from linkgraph.wording import shortened
 from vault.claims.checker import check_pages
 from vault.freshness.judge import Judge
 from vault.freshness.stamps.stamped_commits import stamped_commits
@@ -14,6 +15,7 @@ from vault.freshness.verdict import DRIFTED
 
 ROUTINE = "nothing is known against it"
 GENERAL = "about the page as a whole"  # starts the reason of a paragraph that only stands in for its page
+_MAX_REASONS = 6
 _LINK = re.compile(r"\[\[[^\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)")
 _SIGNPOST = re.compile(r"[\W_]*(?:(?:see|also|and|or|related|next|read)\b[\W_]*)*", re.IGNORECASE)
 
@@ -111,4 +113,5 @@ def _says_something(statement: Statement, text: str) -> bool:
 
 
 def _joined(reasons: list[str]) -> str:
-    return "; ".join(dict.fromkeys(reasons))
+    """The evidence comes worst first, so what is left out matters least."""
+    return "; ".join(shortened(list(dict.fromkeys(reasons)), _MAX_REASONS))

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from vault.freshness.examine import FileVersions, Found
 from vault.freshness.judge import Judge
 from vault.freshness.verdict import DRIFTED
-from vault.git.diffs import Hunk, hunks
+from vault.git.diffs import Hunk
 from vault.git.errors import MissingObject
-from vault.git.history import commit_message
-from vault.runs.steps.prompting import excerpt, fitted
+from vault.runs.steps.prompting import fitted
 from vault.runs.steps.step import Values
 from vault.runs.workbench import Workbench
 from vault.source.moved_lines import LineRange
@@ -31,18 +30,16 @@ class _Piece(NamedTuple):
 
 
 def change_values(bench: Workbench, judge: Judge, path: str) -> Values:
-    """The parts of a prompt that show the changes: `diff`, `commits` and `evidence`."""
+    """The parts of a prompt that show the changes: `diff` and `commits`."""
     if path not in judge.graph.paths:
-        return {"diff": "", "commits": "", "evidence": ""}
+        return {"diff": "", "commits": ""}
     cases = judge.cases(path)
     files = _oldest_first(judge, list(dict.fromkeys(pair for case in cases for pair in case.files)))
     found = [item for case in cases for item in (*case.found, *case.lost)]
     pieces = sorted(_pieces(bench, judge, files, found), key=lambda piece: piece.rank)
-    evidence = judge.verdicts([path])[path].evidence
     return {
         "diff": fitted([f"--- {piece.file}\n{piece.text}" for piece in pieces]),
-        "commits": fitted(_messages(judge, files), _MAX_MESSAGE_CHARS),
-        "evidence": excerpt("".join(f"line {item.line or 1}: {item.reason}\n" for item in evidence)),
+        "commits": fitted(_messages(bench, judge, files), _MAX_MESSAGE_CHARS),
     }
 
 
@@ -83,7 +80,7 @@ def _hunks(bench: Workbench, judge: Judge, file: FileVersions) -> list[Hunk] | s
         old, new = judge.source.read(file.old_path, file.old_id), judge.source.read(file.path, file.id)
     except MissingObject:
         return "it changed, and its earlier content is not here: read it"
-    return hunks(old, new) or "no line of text in it changed"
+    return bench.hunks(old, new) or "no line of text in it changed"
 
 
 def _rank(hunk: Hunk, found: Sequence[Found]) -> int:
@@ -100,7 +97,7 @@ def _rank(hunk: Hunk, found: Sequence[Found]) -> int:
     return _CONCERNS if statuses else _OTHER
 
 
-def _messages(judge: Judge, files: _Differing) -> list[str]:
+def _messages(bench: Workbench, judge: Judge, files: _Differing) -> list[str]:
     """Of the commits that made these changes, the newest first."""
     source = judge.source
     commits = {
@@ -112,6 +109,6 @@ def _messages(judge: Judge, files: _Differing) -> list[str]:
     }
     messages = []
     for number, commit in enumerate(sorted(commits, key=lambda item: source.history.order(item.id), reverse=True)):
-        subject, body = commit_message(source.repository, commit.id) if number < _MAX_MESSAGES else (commit.subject, "")
+        subject, body = bench.commit_message(commit.id) if number < _MAX_MESSAGES else (commit.subject, "")
         messages.append(f"{commit.id[:7]} {subject}\n{body}".rstrip() + "\n\n")
     return messages

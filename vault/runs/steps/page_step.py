@@ -59,8 +59,10 @@ def _writing_values(bench: Workbench, judge: Judge, path: str) -> Values:
     named = [name.rstrip("/") for name in re.findall(r"`([^`\n]+)`", entry)]
     files = dict.fromkeys(file for name in cited + named for file in judge.source.matches(name))
     start = [file for file in files if file in bench.readable] or list(bench.readable)
+    evidence = judge.verdicts([path])[path].evidence if exists else ()
     return {
         **editing_values(bench, judge, path),
+        "evidence": excerpt("".join(f"line {item.line or 1}: {item.reason}\n" for item in evidence)),
         "task": "Bring it up to date." if exists else "It does not exist yet. Write it.",
         "entry": quoted(entry),
         "tree": quoted(source_map(judge, start)),
