@@ -210,3 +210,23 @@ def test_diff_of_a_draft_shows_each_change_beside_its_evidence_and_its_quote(dri
     assert ".stamp" not in shown
     drifted.wiki.git("apply", "--check", input=drifted.vault("runs", "diff", "--patch").stdout)
     assert drifted.json("runs", "diff")["questions"][0]["quotes"] == [{"path": "src/m1.py", "quote": quote["quote"]}]
+
+
+def test_program_from_before_there_were_questions_completes_a_sweep_and_a_reground(make):
+    project = make(1)
+    script = project.folder / "old.sh"
+    script.write_text(
+        r"""cat > /dev/null; value=$(sed -n 's/ *return //p;2q' src/m0.py); cd "$GROUNDVAULT_DRAFT"; mkdir -p modules docs
+        case $GROUNDVAULT_STEP in
+          survey) echo '- [[modules/m0]]: the work' >> index.md;;
+          page) printf -- '---\nfiles: [src/m0.py]\n---\n# m0\n\n`work_m0` gives %s.\n' $value > "$GROUNDVAULT_PAGE";;
+          docs) printf '# Start\n\n[[m0]] gives %s.\n' $value > docs/00-start-here.md;;
+          *) exit 1;;
+        esac"""
+    )
+    for command, value in (("sweep", 1), ("reground", 2)):
+        project.change("m0", value)
+        result = project.json(command, "--agent-command", f"sh {script}")
+        assert (result["state"], result["pages"], result["unsure"]) == ("complete", [M0], [])
+    assert "gives 2" in project.wiki.read(M0)
+    project.assert_true_and_whole()

@@ -56,14 +56,17 @@ def test_reground_after_a_merge_starts_one_page_step(swept):
 
 
 def test_reground_starts_no_agent_for_an_irrelevant_change_or_a_rename(swept):
-    swept.code.commit({"README.md": "hello\n"})
+    swept.wiki.write({"index.md": swept.wiki.read("index.md") + "\nAll starts in `src/m1.py`.\n"})
+    swept.wiki.commit(message=f"update @ {swept.code.commit({'README.md': 'hello'})}")
     assert swept.json("reground")["run"] is None
+    swept.code.git("mv", "src/m1.py", "src/first.py")
     swept.code.git("mv", "src/m0.py", "src/größe.py")
     swept.code.commit()
     swept.json("reground")
     swept.vault("reground", "nowhere..HEAD", expect=2)
     assert swept.started() == []
     assert "  - src/größe.py\n" in swept.wiki.read(PAGES[0])
+    assert "`src/first.py`" in swept.wiki.read("index.md")
     swept.assert_true_and_whole()
 
 

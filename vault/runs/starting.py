@@ -1,17 +1,14 @@
 """Planning a run, up to the moment when an agent is needed."""
 
 import time
-from contextlib import suppress
 from typing import NamedTuple
 
-from linkgraph.errors import GroundvaultError, Refusal
+from linkgraph.errors import GroundvaultError
 from vault.agent.settings import AgentSettings
-from vault.freshness.judge import Judge
-from vault.freshness.repairs import repaired
-from vault.freshness.verdict import Verdict
 from vault.git.file_lists import tree_entries
 from vault.runs.decisions import retire, takes_over
 from vault.runs.draft.drafts import Drafts
+from vault.runs.draft.following_moves import follow_moves
 from vault.runs.draft.staging import commit_of_index
 from vault.runs.kinds.interface import RunRequest
 from vault.runs.planning import left_pages, read_range
@@ -44,10 +41,10 @@ def plan_run(location: Location, request: RunRequest, settings: AgentSettings) -
     if request.verify:
         run.follow_up = find_workflow(location, VERIFY).workflow
     request.kind.prepare(bench, request, earlier)
-    _follow_moves(bench)
+    follow_moves(bench)
     run.start = run.tip
     judge = bench.judge()
-    verdicts = _verdicts(bench, judge)
+    verdicts = bench.verdicts()
     work = request.kind.find_work(bench, request, judge, verdicts)
     run.queue, run.obsolete = work.pages, list(work.obsolete)
     if not work.survey:
@@ -127,17 +124,3 @@ def _carry_over(drafts: Drafts, old: Run, run: Run) -> list[str]:
     run.tip = drafts.extend(run.tip, contents, f"Carry over run {old.id}")
     run.review = run.review or old.review
     return [f"building on the pending draft of run {old.id}", *notes]
-
-
-def _verdicts(bench: Workbench, judge: Judge) -> dict[str, Verdict]:
-    return judge.verdicts(list(filter(bench.is_ours, judge.graph.pages)))
-
-
-def _follow_moves(bench: Workbench) -> None:
-    """Mend the citations of renamed files and moved lines, which needs no agent."""
-    judge = bench.judge()
-    contents: dict[str, bytes | None] = {}
-    for verdict in _verdicts(bench, judge).values():
-        with suppress(Refusal):
-            contents |= repaired(judge, verdict)
-    bench.run.tip = bench.drafts.extend(bench.run.tip, contents, "Follow renamed files and moved lines")

@@ -8,6 +8,7 @@ from linkgraph.errors import GroundvaultError
 from linkgraph.links.graph import LinkGraph
 from linkgraph.page import decode
 from vault.freshness.judge import Judge
+from vault.freshness.verdict import Verdict
 from vault.git.diffs import hunks
 from vault.git.file_lists import WORK_TREE, at_commit
 from vault.git.history import commit_message
@@ -93,6 +94,11 @@ class Workbench:
         if contents:
             return Judge(self.workspace(contents), self.run.since)
         return self._judge_of(self.run.tip, self.run.since)
+
+    def verdicts(self) -> dict[str, Verdict]:
+        """On each page of the draft that runs may write."""
+        judge = self.judge()
+        return judge.verdicts(list(filter(self.is_ours, judge.graph.pages)))
 
     def record(self) -> None:
         """Journal the run. Its ref only keeps the draft's commits from git's garbage collection."""

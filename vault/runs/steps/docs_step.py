@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from linkgraph.conventions import DOCS as DOCS_FOLDER
-from linkgraph.conventions import INDEX, is_topic
+from linkgraph.conventions import INDEX, indexes_among, is_topic
 from linkgraph.markdown.properties import body_start
 from linkgraph.page import decode
 from vault.freshness.judge import Judge
@@ -79,6 +79,7 @@ def _values(bench: Workbench, due: Collection[str], reworded: Collection[str], m
         "due": quoted("\n".join(due)),
         "written": excerpt("\n".join(path for path in bench.run.written if is_topic(path) and path not in at_start)),
         "diff": fitted(list(_page_diffs(bench, judge, sorted(drawn_on.intersection(at_start))))),
+        "areas": quoted("\n".join(path for path in indexes_among(judge.graph.pages) if may_add and path != INDEX)),
         "scope": "Add any chapter that is missing." if may_add else "Add no chapter.",
     }
 

@@ -1,13 +1,12 @@
 """The step that writes one page, or brings it up to date."""
 
-import re
-
 from linkgraph.links.graph import LinkGraph
 from linkgraph.links.resolve import Resolver
 from vault.freshness.judge import Judge
 from vault.runs.steps.changes import change_values
 from vault.runs.steps.prompting import excerpt, has_own_prompt, quoted
 from vault.runs.steps.step import Step, Values, Written
+from vault.runs.survey.scope import paths_named
 from vault.runs.survey.source_map import source_map
 from vault.runs.survey.wanted import indexes_of
 from vault.runs.workbench import Workbench
@@ -56,7 +55,7 @@ def _writing_values(bench: Workbench, judge: Judge, path: str) -> Values:
         )
     )
     cited = [subject.citation.path for subject in judge.subjects.present(path)] if exists else []
-    named = [name.rstrip("/") for name in re.findall(r"`([^`\n]+)`", entry)]
+    named = paths_named(judge.source, entry)
     files = dict.fromkeys(file for name in cited + named for file in judge.source.matches(name))
     start = [file for file in files if file in bench.readable] or list(bench.readable)
     evidence = judge.verdicts([path])[path].evidence if exists else ()
