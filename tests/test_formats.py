@@ -11,11 +11,11 @@ from sync.protocol import Commit
 from tests.runs.conftest import Project
 from tests.support import FIXTURES, PROJECT
 from vault import Vault
-from vault.freshness.page_digest import page_digest
+from vault.freshness.pages.page_digest import page_digest
+from vault.freshness.pages.statements import statements_of
 from vault.freshness.stamps.in_files import decode_stamp
 from vault.freshness.stamps.in_frontmatter import read_stamp
 from vault.freshness.stamps.stamp import Stamp
-from vault.freshness.statements import statements_of
 from vault.publish.manifest_refs import ManifestRefs
 from vault.runs.record.journal import Journal
 from vault.runs.record.reasons import Halt, Wait

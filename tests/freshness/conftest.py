@@ -2,9 +2,9 @@ import pytest
 
 from tests.support import Folder, page
 from vault.freshness.judge import Judge
+from vault.freshness.pages.statements import statement_at
 from vault.freshness.stamps.grounding import ground
 from vault.freshness.stamps.saving import save_contents
-from vault.freshness.statements import statement_at
 from vault.freshness.verdict import DRIFTED
 from vault.workspace.location import locate
 from vault.workspace.workspace import Workspace

@@ -6,7 +6,7 @@ from linkgraph.markdown.paragraphs import paragraphs
 from linkgraph.markdown.read_page import parse_page
 from tests.freshness.conftest import CODE
 from tests.support import Folder, page
-from vault.freshness.paragraph_digest import paragraph_digest
+from vault.freshness.pages.paragraph_digest import paragraph_digest
 
 BODY = "`total_price` adds 1 to the tax.\n\nIt is all in cents.\n\n- Call `total_price` last.\n- Then pay."
 FETCH = "def fetch(url, retries=3, verbose=False):\n    return url\n\n\nclass Options:\n    def __init__(self):\n        self.timeout = 30\n"

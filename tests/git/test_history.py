@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from vault.git.archive import Archive
-from vault.git.object_reader import ObjectReader
+from vault.git.objects.object_reader import ObjectReader
 from vault.git.repository import find_repository
 from vault.storage.cache import Cache, CacheFile
 

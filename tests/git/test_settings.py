@@ -6,7 +6,7 @@ from vault.git.committing import commit_changes, read_head
 from vault.git.diffs import changed_files, hunks, merged
 from vault.git.errors import GitError
 from vault.git.file_lists import WORK_TREE, hash_content
-from vault.git.history import commits_between
+from vault.git.past.history import commits_between
 from vault.git.repository import find_repository
 
 LINES = [b"line %d\n" % number for number in range(40)]

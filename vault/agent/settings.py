@@ -9,7 +9,7 @@ from typing import Any
 from linkgraph.errors import GroundvaultError
 from vault.agent.adapters import claude, codex, command
 from vault.agent.adapters.interface import Agent, Preferences
-from vault.git.repository import clean_environment
+from vault.git.environment import outside_environment
 from vault.workspace.location import Location
 
 # A new agent is a module in adapters/ and a line here.
@@ -62,7 +62,7 @@ def configured_settings(location: Location) -> AgentSettings:
 
 def connect_agents(settings: AgentSettings) -> list[Agent]:
     """The agent, then its fallback if there is one. Raises `GroundvaultError` unless both are fit to be started."""
-    environment = {name: value for name, value in clean_environment().items() if name not in _OUR_VARIABLES}
+    environment = {name: value for name, value in outside_environment().items() if name not in _OUR_VARIABLES}
     preferences = Preferences(environment, settings.use_api_key, settings.model, settings.codex_profile)
     agents = [_connect(settings.agent_command or settings.agent, preferences)]
     if settings.fallback_agent:

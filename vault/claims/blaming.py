@@ -15,8 +15,8 @@ from linkgraph.page import decode
 from vault.claims.documents import Document
 from vault.claims.kind import Claim
 from vault.git.archive import Archive
-from vault.git.blame import Blame, Origin
 from vault.git.file_lists import tree_entries
+from vault.git.past.blame import Blame, Origin
 from vault.source.roles import is_markdown
 from vault.workspace.workspace import Workspace
 from vault.workspace.written_against import current_when_written, written_against

@@ -10,7 +10,7 @@ from vault.claims.blaming import StampedAt
 from vault.claims.checker import Checked, check
 from vault.claims.documents import Document, chosen_documents
 from vault.git.file_lists import INDEX, at_commit
-from vault.git.renames import evident_renames, renames_between
+from vault.git.past.renames import evident_renames, renames_between
 from vault.workspace.workspace import Workspace
 
 

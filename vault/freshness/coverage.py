@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from vault.freshness.page_history import PageHistory
-from vault.freshness.subjects import Subjects
+from vault.freshness.pages.page_history import PageHistory
+from vault.freshness.pages.subjects import Subjects
 from vault.source.citations import Citation
 from vault.source.syntax.dialects import suffix_of
 from vault.source.syntax.grammars import grammar_of

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from vault.claims.checker import check_pages
 from vault.claims.objection import Objection
+from vault.freshness.pages.statements import Statement, statement_at
 from vault.freshness.stamps.store import StampStore
-from vault.freshness.statements import Statement, statement_at
 from vault.freshness.verdict import Evidence
 from vault.git.errors import MissingObject
 from vault.source.source import Source

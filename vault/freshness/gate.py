@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from vault.freshness.false_statements import errors_by_page
 from vault.freshness.judge import Judge
+from vault.freshness.pages.statements import statement_at
 from vault.freshness.stamps.store import StoredStamp
-from vault.freshness.statements import statement_at
 from vault.freshness.verdict import DRIFTED, Evidence, Verdict
 from vault.git.file_lists import at_commit
 from vault.source.source import Source

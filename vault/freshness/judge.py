@@ -6,18 +6,17 @@ from functools import cache, cached_property
 
 from vault.claims.checker import claimed_words
 from vault.claims.objection import Objection
-from vault.freshness import weighing
-from vault.freshness.baselines import Baselines
-from vault.freshness.cases import Case as Case
-from vault.freshness.cases import Cases
-from vault.freshness.examine import Found
+from vault.freshness.changes import weighing
+from vault.freshness.changes.baselines import Baselines
+from vault.freshness.changes.cases import Case, Cases
+from vault.freshness.changes.examine import Found
 from vault.freshness.false_statements import errors_by_page, with_errors
 from vault.freshness.kept_verdicts import KeptVerdicts, grounds_of
 from vault.freshness.page_evidence import own_evidence
-from vault.freshness.page_history import PageHistory
+from vault.freshness.pages.page_history import PageHistory
+from vault.freshness.pages.statements import Statement
+from vault.freshness.pages.subjects import Subjects
 from vault.freshness.stamps.store import StampStore
-from vault.freshness.statements import Statement
-from vault.freshness.subjects import Subjects
 from vault.freshness.verdict import Cited, Evidence, Verdict, by_weight, worst
 from vault.git.errors import MissingObject
 from vault.git.file_lists import WORK_TREE
@@ -170,7 +169,7 @@ class Judge:
         found = weighing.without_repeats(list(citation_of))
         evidence = [_evidence(item, citation_of, self.history.statements(path)) for item in found]
         if commits or diff:
-            from vault.freshness.details import with_details
+            from vault.freshness.changes.details import with_details
 
             evidence = with_details(self.source, list(zip(evidence, found, strict=True)), commits=commits, diff=diff)
         evidence += own_evidence(self.graph, self.history, self.stamps, path)

@@ -13,13 +13,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vault.claims.checker import words_of_files
-from vault.freshness.cases import Case
+from vault.freshness.changes.cases import Case
+from vault.freshness.pages.statements import Statement
+from vault.freshness.pages.subjects import Subject
 from vault.freshness.stamps.in_files import MAX_STAMP_BYTES, is_stamp_file
-from vault.freshness.statements import Statement
-from vault.freshness.subjects import Subject
 from vault.freshness.verdict import Verdict
 from vault.git.errors import MissingObject
-from vault.git.history import Write
+from vault.git.past.history import Write
 from vault.source.listing import Listing
 from vault.source.source import FileAt, Source
 from vault.storage.cache import Cache

@@ -1,10 +1,10 @@
 """Evidence that comes from the vault alone: a page that cannot be read, a doubted paragraph, a chapter that lags."""
 
 from linkgraph.links.graph import LinkGraph
-from vault.freshness.page_history import PageHistory
+from vault.freshness.pages.page_history import PageHistory
+from vault.freshness.pages.statements import statement_at
+from vault.freshness.pages.subjects import linked_pages
 from vault.freshness.stamps.store import StampStore
-from vault.freshness.statements import statement_at
-from vault.freshness.subjects import linked_pages
 from vault.freshness.verdict import Evidence
 
 

@@ -8,7 +8,7 @@ from linkgraph.errors import Refusal
 from linkgraph.markdown.properties import read_frontmatter
 from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import decode
-from vault.freshness.cases import Case
+from vault.freshness.changes.cases import Case
 from vault.freshness.judge import Judge
 from vault.freshness.stamps.grounding import Contents, respelled, with_inferred_stamp
 from vault.freshness.stamps.stamp import Stamp

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from vault.freshness.stamps.stamp import Checker
-from vault.git.history import Commit
+from vault.git.past.history import Commit
 
 if TYPE_CHECKING:
-    from vault.freshness.statements import Statement
+    from vault.freshness.pages.statements import Statement
 
 Status = Literal["broken", "stale", "touched", "unknown", "fresh", "uncited"]
 STATUSES: tuple[Status, ...] = ("broken", "stale", "touched", "unknown", "fresh", "uncited")  # worst first

@@ -3,14 +3,14 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from vault.git.history import CommitLog, History
-from vault.git.object_reader import ObjectReader
-from vault.git.renames import PastRenames
+from vault.git.objects.object_reader import ObjectReader
+from vault.git.past.history import CommitLog, History
+from vault.git.past.renames import PastRenames
 from vault.git.repository import Repository
 from vault.storage.cache import Cache, CacheFile
 
 if TYPE_CHECKING:
-    from vault.git.trees import Trees
+    from vault.git.objects.trees import Trees
 
 
 class Archive:
@@ -26,7 +26,7 @@ class Archive:
 
     @cached_property
     def trees(self) -> "Trees":
-        from vault.git.trees import Trees
+        from vault.git.objects.trees import Trees
 
         return Trees(self.objects)
 

@@ -98,7 +98,7 @@ def commit_changes(
     No hook runs. git makes the commit, so that the user's identity and signing apply.
     If that fails, the index is as it was.
     """
-    from vault.git.object_writer import ObjectWriter
+    from vault.git.objects.object_writer import ObjectWriter
 
     tree = ObjectWriter(repository).write_tree(head.tree if head else None, changes)
     commit = _commit_tree(repository, tree, head, subject)

@@ -8,14 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, TypeVar
 
+from vault.git.environment import outside_environment
 from vault.git.errors import GitError
 
-# What git exports to a hook. Left in place, they would aim every command at the hook's repository.
-_HOOK_VARIABLES = (
-    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE"),
-    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
-    *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_DIFF_OPTS"),
-)
 # Settings that would add to git's output, reorder it, leave parts out, or stop a question that only reads.
 _PLAIN_SETTINGS = (
     *("color.ui=false", "color.diff=false", "color.grep=false", "core.quotePath=false"),
@@ -35,11 +30,6 @@ NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 Process = subprocess.Popen[bytes]
 Answer = TypeVar("Answer")
-
-
-def outside_environment() -> dict[str, str]:
-    """This process's environment, less what ties git to the repository whose hook may have started it."""
-    return {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
 
 
 def start(folder: Path, *args: str, env: Mapping[str, str] | None = None, quiet: bool = False) -> Process:

@@ -7,14 +7,12 @@ from typing import NamedTuple
 
 from linkgraph.errors import GroundvaultError
 from vault.git.errors import GitError
-from vault.git.program import ask, lines, outside_environment, run
+from vault.git.program import ask, lines, run
 
 SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
 FILE_MODE = "100644"
 EXECUTABLE_MODE = "100755"
-
-clean_environment = outside_environment
 
 
 class Entry(NamedTuple):

@@ -178,7 +178,7 @@ def renamed_files(old: Workspace, new: Workspace) -> dict[str, str]:
     came = {path: after[path] for path in after.keys() - before.keys()}
     if not gone or not came:
         return {}
-    from vault.git.renames import evident_renames, renames_between
+    from vault.git.past.renames import evident_renames, renames_between
 
     old_prefix, new_prefix = old.location.prefix, new.location.prefix
     folder = new_prefix if old_prefix == new_prefix else ""

@@ -5,9 +5,9 @@ import posixpath
 from linkgraph.errors import GroundvaultError
 from vault.freshness.coverage import covering
 from vault.freshness.judge import Judge
-from vault.freshness.mentions import is_distinctive
 from vault.freshness.narrowing.by_name import meant
-from vault.freshness.statements import Statement
+from vault.freshness.pages.mentions import is_distinctive
+from vault.freshness.pages.statements import Statement
 from vault.freshness.verdict import Verdict
 from vault.manage.mending.doubts import drift_in, text_of
 from vault.mcp import answers

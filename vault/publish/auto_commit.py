@@ -13,7 +13,7 @@ from vault.freshness.stamps.in_files import is_stamp_file
 from vault.git.committing import Uncommitted
 from vault.git.file_lists import filtered_files, hash_content, hash_files
 from vault.git.filters import can_store_through
-from vault.git.object_reader import ObjectReader
+from vault.git.objects.object_reader import ObjectReader
 from vault.git.repository import EXECUTABLE_MODE, FILE_MODE, Entry, has_id
 from vault.publish.content_checks import MAX_READ_BYTES, content_hold
 from vault.workspace.location import Location

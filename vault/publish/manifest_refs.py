@@ -34,7 +34,7 @@ class ManifestRefs:
         return manifests.load(self._blobs, stored.body)
 
     def save(self, manifest: Manifest) -> None:
-        from vault.git.object_writer import ObjectWriter
+        from vault.git.objects.object_writer import ObjectWriter
 
         blobs, text = manifests.dump(manifest)
         changes: dict[str, Entry | None] = dict.fromkeys(self._blobs.keys() - blobs.keys())

@@ -14,8 +14,8 @@ from vault.git.committing import Uncommitted, commit_changes, read_head, uncommi
 from vault.git.errors import MissingObject
 from vault.git.file_lists import WORK_TREE, at_commit
 from vault.git.forge import Forge
-from vault.git.history import commit_author, commit_message
-from vault.git.object_reader import ObjectReader
+from vault.git.objects.object_reader import ObjectReader
+from vault.git.past.history import commit_author, commit_message
 from vault.git.repository import Entry
 from vault.publish.auto_commit import Gathered, gather, is_content, peek
 from vault.publish.clearance import private_only_on_disk

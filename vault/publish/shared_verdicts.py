@@ -18,7 +18,7 @@ from vault.freshness.stamps.stamp import Checker
 from vault.freshness.verdict import Cited, Evidence, Verdict
 from vault.git.errors import MissingObject
 from vault.git.forge import Forge
-from vault.git.history import Commit
+from vault.git.past.history import Commit
 from vault.publish.clearance import Clearance
 from vault.publish.redaction import redacted
 from vault.publish.shared_links import links_as_sent, shared_links

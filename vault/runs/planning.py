@@ -11,7 +11,7 @@ from vault.freshness.judge import Judge
 from vault.freshness.stamps.grounding import awaits_a_person
 from vault.freshness.verdict import DRIFTED, Verdict
 from vault.git.file_lists import WORK_TREE
-from vault.git.history import commit_message
+from vault.git.past.history import commit_message
 from vault.git.repository import Repository
 from vault.source.listing import Listing
 

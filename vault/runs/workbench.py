@@ -11,7 +11,7 @@ from vault.freshness.judge import Judge
 from vault.freshness.verdict import Verdict
 from vault.git.diffs import hunks
 from vault.git.file_lists import WORK_TREE, at_commit
-from vault.git.history import commit_message
+from vault.git.past.history import commit_message
 from vault.git.repository import Entry, find_repository
 from vault.publish.clearance import Clearance
 from vault.publish.clearance_facts import read_clearance

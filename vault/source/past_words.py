@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from vault.git.commit_diffs import FileChange, changes_between
 from vault.git.file_lists import tree_entries
+from vault.git.past.commit_diffs import FileChange, changes_between
 from vault.git.repository import SUBMODULE_MODE
 from vault.source.roles import is_binary, role_of
 from vault.source.source import MAX_COMPARED_BYTES, FileAt, Source

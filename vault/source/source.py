@@ -10,8 +10,8 @@ from vault.git.archive import Archive
 from vault.git.diffs import differing_files
 from vault.git.errors import MissingObject
 from vault.git.file_lists import INDEX, WORK_TREE, Version, tree_entries
-from vault.git.history import History, Write
-from vault.git.renames import evident_renames, renames_between
+from vault.git.past.history import History, Write
+from vault.git.past.renames import evident_renames, renames_between
 from vault.git.repository import SUBMODULE_MODE, Entry
 from vault.source import submodules
 from vault.source.listing import Listing, fixed_folder

@@ -5,7 +5,7 @@ That repository records only a commit of each submodule. So a file's history is 
 
 from collections.abc import Mapping
 
-from vault.git.history import History, Write
+from vault.git.past.history import History, Write
 from vault.git.repository import SUBMODULE_MODE, Entry
 from vault.source.tree import SourceTree
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from vault.git import file_lists
 from vault.git.errors import MissingObject
 from vault.git.file_lists import WORK_TREE, Version
-from vault.git.object_reader import ObjectReader
+from vault.git.objects.object_reader import ObjectReader
 from vault.git.repository import (
     EXECUTABLE_MODE,
     FILE_MODE,
@@ -23,7 +23,7 @@ from vault.git.repository import (
 )
 
 if TYPE_CHECKING:
-    from vault.git.trees import Trees
+    from vault.git.objects.trees import Trees
 
 
 class SourceTree:
@@ -51,7 +51,7 @@ class SourceTree:
 
     @cached_property
     def trees(self) -> "Trees":
-        from vault.git.trees import Trees
+        from vault.git.objects.trees import Trees
 
         return Trees(self.objects)
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from vault.freshness.stamps.stamp import Checker, Role
 from vault.freshness.verdict import Cited, Evidence, Status, Verdict
 from vault.git.forge import Forge, forge_from_fields
-from vault.git.history import Commit
+from vault.git.past.history import Commit
 
 
 class _SentCommit(Struct):

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from vault.git.file_lists import INDEX, Version, at_commit, tracked_files, tree_entries
-from vault.git.history import last_commit_in
-from vault.git.renames import renames_between
+from vault.git.past.history import last_commit_in
+from vault.git.past.renames import renames_between
 from vault.git.repository import Repository
 from vault.workspace.location import CONFIG_FILE
 

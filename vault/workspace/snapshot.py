@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from linkgraph.errors import Refusal
 from linkgraph.page import has_links
 from vault.git.file_lists import Version, filtered_files, index_entries, tree_entries
-from vault.git.object_reader import ObjectReader
+from vault.git.objects.object_reader import ObjectReader
 from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE, Entry, blob_id, has_id
 from vault.workspace.location import MAX_SETTINGS_BYTES, SETTINGS_FILES, Location
 

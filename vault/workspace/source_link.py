@@ -96,7 +96,7 @@ def record_grounded(location: Location, commit: str) -> None:
 
 def grounded_commit(location: Location) -> str | None:
     """For a vault in its own repository: what `record_grounded` noted, unless a later commit names another."""
-    from vault.git.history import last_subject_matching
+    from vault.git.past.history import last_subject_matching
 
     repository = location.require_repository()
     noted, _, noted_at = (repository.setting(_GROUNDED_SETTING) or "").partition(" ")

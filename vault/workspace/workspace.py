@@ -9,7 +9,7 @@ from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.links.graph import LinkGraph
 from linkgraph.page import decode, has_links
 from vault.git.file_lists import INDEX, WORK_TREE, Version, at_commit, ignored_files
-from vault.git.object_reader import ObjectReader
+from vault.git.objects.object_reader import ObjectReader
 from vault.git.repository import Repository
 from vault.workspace.caches import Caches
 from vault.workspace.config import Config, load_config

@@ -1,6 +1,6 @@
 """Which commit of the code a page's writer had before them, going by the commit that wrote the page."""
 
-from vault.git.blame import Origin
+from vault.git.past.blame import Origin
 from vault.workspace.source_link import subject_commit
 from vault.workspace.workspace import Workspace
 

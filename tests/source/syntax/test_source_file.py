@@ -3,7 +3,7 @@ import marshal
 import pytest
 
 from tests.source.syntax.samples import file
-from vault.source.syntax.changed_lines import changed_lines, changed_words, unplaced_lines
+from vault.source.syntax.changed_lines import changed_words
 from vault.source.syntax.definitions import Definition
 from vault.source.syntax.facts.bindings import bindings
 from vault.source.syntax.source_file import SourceFile
@@ -172,25 +172,6 @@ def test_an_outline_can_be_kept_as_plain_values():
 OLD = "import a\n\nregister(1)\n\ndef f():\n    g(limit)\n    h()\n"
 
 
-@pytest.mark.parametrize(
-    ("new", "expected"),
-    [
-        (OLD.replace("limit", "size"), []),
-        (OLD.replace("import a", "import b  # b\n# c\n"), []),
-        (OLD.replace("register(1)", "register(2)"), [("old", 3), ("new", 3)]),
-        (OLD + "start()\n", [("new", 8)]),
-    ],
-)
-def test_changed_lines_in_no_known_block_are_told(new, expected):
-    found = unplaced_lines(file("a.py", OLD), file("a.py", new))
-    assert [(line.version, line.number) for line in found] == expected
-
-
-def test_a_changed_line_has_its_definition():
-    found = changed_lines(file("a.py", OLD), file("a.py", "# a\n" + OLD.replace("limit", "size")))
-    assert [(line.version, line.number, line.definition.name) for line in found] == [("old", 6, "f"), ("new", 7, "f")]
-
-
 def test_changed_words_are_those_of_changed_lines_outside_comments():
     old, new = file("a.py", OLD), file("a.py", OLD.replace("(limit)", "(size)  # note").replace("1", "2"))
     assert changed_words(old, new, old.named("f"), new.named("f")) == ({"g", "limit"}, {"g", "size"})
@@ -198,7 +179,8 @@ def test_changed_words_are_those_of_changed_lines_outside_comments():
 
 def test_steps_that_change_places_are_changed_lines():
     old, new = file("a.sh", "one\ntwo\n"), file("a.sh", "two\none\n")
-    assert len(changed_lines(old, new)) == 2
+    removed, added = changed_words(old, new)
+    assert removed == added != set()
 
 
 @pytest.mark.parametrize("path", ["a.py", "a.js", "a.rs", "a.kt", "a.yml", "a.unheard"])
@@ -211,4 +193,4 @@ def test_hostile_text_gets_an_answer(path, data):
     old, new = SourceFile.of(path, data), SourceFile.of(path, data + b"\nb = 2")
     assert difference(old, new) == "code"
     assert all(found.value.line == 1 for found in bindings(old, "a"))
-    assert [line.number for line in changed_lines(old, new)] == [2]
+    assert changed_words(old, new)[0] == set()

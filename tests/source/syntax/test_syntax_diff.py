@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.source.syntax.samples import SAMPLES, file, plain
-from vault.source.syntax.syntax_diff import FINGERPRINT_VERSION, difference, fingerprint
+from vault.source.syntax.syntax_diff import difference, fingerprint
 
 TOKEN = re.compile(r"\w+|\s+|.")
 OTHER_OPERATOR = {"+": "-", "*": "/", ">": "<", "=": "==", "!": "", "&": "|", ",": " +", ".": " ", "(": "[", ")": ""}
@@ -287,35 +287,33 @@ def test_clauses_may_not_change_places():
 
 
 PINNED = {
-    1: {
-        "a.py": "41ef844415913ef8",
-        "a.js": "ffedbc6ca5c7c846",
-        "a.ts": "537c86d2282e3a0a",
-        "a.tsx": "cf715ca56d5cd9e6",
-        "a.go": "64a23fe4fa481712",
-        "a.rs": "75d2627849400eca",
-        "A.java": "0670d13b204679be",
-        "a.c": "e1e3accd21eeecd2",
-        "a.cpp": "86cab759b3dc5d4d",
-        "A.cs": "6f81039cc9498f1e",
-        "a.rb": "7fbe1ce248b61392",
-        "a.kt": "3ff8ebc25c3b3ba4",
-        "a.swift": "c40f3b0ecd49d3a8",
-        "a.php": "c5365f9b5581ec63",
-        "a.dart": "760b8d8a0a0df5eb",
-        "a.zig": "400043ee2843c652",
-        "a.ex": "757ee1eb77a359ca",
-        "a.lua": "44b0380e8d431967",
-        "a.scala": "68c3c063923929b7",
-        "a.sh": "536e07f3739c8f79",
-        "a.sql": "a362f61fac16bb82",
-        "a.vue": "9812a762d42a11de",
-        "a.json": "5aae666a4114cacf",
-        "a.toml": "e0be65a04e98e870",
-        "a.yml": "ab9392ece916750b",
-        "Makefile": "0c8cee8a9d2a5603",
-        "a.nim": "e1660704e23164b9",
-    }
+    "a.py": "41ef844415913ef8",
+    "a.js": "ffedbc6ca5c7c846",
+    "a.ts": "537c86d2282e3a0a",
+    "a.tsx": "cf715ca56d5cd9e6",
+    "a.go": "64a23fe4fa481712",
+    "a.rs": "75d2627849400eca",
+    "A.java": "0670d13b204679be",
+    "a.c": "e1e3accd21eeecd2",
+    "a.cpp": "86cab759b3dc5d4d",
+    "A.cs": "6f81039cc9498f1e",
+    "a.rb": "7fbe1ce248b61392",
+    "a.kt": "3ff8ebc25c3b3ba4",
+    "a.swift": "c40f3b0ecd49d3a8",
+    "a.php": "c5365f9b5581ec63",
+    "a.dart": "760b8d8a0a0df5eb",
+    "a.zig": "400043ee2843c652",
+    "a.ex": "757ee1eb77a359ca",
+    "a.lua": "44b0380e8d431967",
+    "a.scala": "68c3c063923929b7",
+    "a.sh": "536e07f3739c8f79",
+    "a.sql": "a362f61fac16bb82",
+    "a.vue": "9812a762d42a11de",
+    "a.json": "5aae666a4114cacf",
+    "a.toml": "e0be65a04e98e870",
+    "a.yml": "ab9392ece916750b",
+    "Makefile": "0c8cee8a9d2a5603",
+    "a.nim": "e1660704e23164b9",
 }
 
 
@@ -323,4 +321,4 @@ def test_stored_fingerprints_keep_their_meaning():
     """Stamps hold these. If one must change, so must the version."""
     files = {path: file(path, plain(sample)) for path, sample in SAMPLES.items()}
     found = {path: fingerprint(source, source.named("total")) for path, source in files.items()}
-    assert {FINGERPRINT_VERSION: found} == PINNED
+    assert found == PINNED

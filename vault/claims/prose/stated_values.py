@@ -97,12 +97,12 @@ def _defaults(sentence: Sentence, names: list[NameSpan], literals: list[Literal]
     for value in literals:
         earlier = [name for name in names if name.end < value.start]
         is_default = re.match(_BY_DEFAULT, sentence.between(value.end, sentence.end))
+        is_marked = re.match(_MARKED_DEFAULT, sentence.between(value.end, sentence.end))
         if is_default and earlier and re.fullmatch(_IS, sentence.gap(earlier[-1].end, value.start)):
             yield Stated(earlier[-1].chain, value, "default", earlier[-1].start)
-        elif re.match(_MARKED_DEFAULT, sentence.between(value.end, sentence.end)) and len(earlier) <= 1:
-            if subject := _subject(sentence, earlier, value.start):
-                chain, place = subject
-                yield Stated(chain, value, "default", value.start if place is None else place)
+        elif is_marked and len(earlier) <= 1 and (subject := _subject(sentence, earlier, value.start)):
+            chain, place = subject
+            yield Stated(chain, value, "default", value.start if place is None else place)
 
 
 def _subject(sentence: Sentence, earlier: list[NameSpan], marker: int) -> tuple[str, int | None] | None:

@@ -14,7 +14,7 @@ from linkgraph.markdown.comments import is_commented
 from linkgraph.markdown.paragraphs import Paragraph, paragraphs
 from linkgraph.page import ATTACHMENT_SUFFIXES, Link, is_page
 from vault.claims.code.present import Code
-from vault.freshness.cases import Case
+from vault.freshness.changes.cases import Case
 from vault.freshness.code_links.links import IN_PROSE, CodeLink, CodePlace, PageLinks, as_destination
 from vault.freshness.code_links.names import Defined, Surroundings, defined_in, meaning, name_in
 from vault.freshness.judge import Judge

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vault.claims.code.outlines import definitions_named
 from vault.claims.code.present import Code
-from vault.freshness.mentions import is_distinctive
+from vault.freshness.pages.mentions import is_distinctive
 from vault.source.roles import role_of
 from vault.source.source import FileAt
 from vault.source.syntax.definitions import Definition

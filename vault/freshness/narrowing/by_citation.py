@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Callable, Collection, Container, Sequence
 from itertools import compress
 
-from vault.freshness.mentions import is_distinctive
 from vault.freshness.narrowing.by_name import meant
 from vault.freshness.narrowing.change import Change, opening
 from vault.freshness.narrowing.file_change import FileChange, has_other_statements, span_of
-from vault.freshness.statements import Statement
+from vault.freshness.pages.mentions import is_distinctive
+from vault.freshness.pages.statements import Statement
 from vault.source.citations import Citation
 from vault.source.moved_lines import LineRange, follow_lines, only_reformatted
 from vault.source.syntax.definitions import in_order

@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 
-from vault.freshness.mentions import Mention
 from vault.freshness.narrowing.by_citation import Concern
 from vault.freshness.narrowing.by_name import meant
 from vault.freshness.narrowing.change import Change
-from vault.freshness.statements import Statement
+from vault.freshness.pages.mentions import Mention
+from vault.freshness.pages.statements import Statement
 from vault.source.citations import Citation
 from vault.source.syntax.source_file import SourceFile
 from vault.source.syntax.syntax_diff import fingerprint

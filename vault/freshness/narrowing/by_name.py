@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 
-from vault.freshness.mentions import Mention, is_distinctive
 from vault.freshness.narrowing.change import Change
 from vault.freshness.narrowing.file_change import DefinitionChange, FileChange
 from vault.freshness.narrowing.settings import changed_settings
-from vault.freshness.statements import Statement
+from vault.freshness.pages.mentions import Mention, is_distinctive
+from vault.freshness.pages.statements import Statement
 from vault.source.moved_lines import LineRange
 from vault.source.syntax.definitions import Definition
 from vault.source.syntax.scan import words_in

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault.freshness.statements import Statement
+from vault.freshness.pages.statements import Statement
 from vault.freshness.verdict import Status
 from vault.source.moved_lines import LineRange
 

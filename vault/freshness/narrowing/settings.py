@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from vault.freshness.mentions import Mention
 from vault.freshness.narrowing.change import Change
 from vault.freshness.narrowing.file_change import FileChange
-from vault.freshness.statements import Statement
+from vault.freshness.pages.mentions import Mention
+from vault.freshness.pages.statements import Statement
 from vault.source.syntax.definitions import Definition
 from vault.source.syntax.facts.bindings import bindings
 from vault.source.syntax.facts.signatures import Parameter, parameters

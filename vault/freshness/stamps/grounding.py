@@ -7,11 +7,11 @@ from datetime import date
 from linkgraph.errors import Refusal
 from vault.freshness.judge import Judge
 from vault.freshness.narrowing.by_fingerprint import fingerprints
+from vault.freshness.pages.subjects import linked_pages
 from vault.freshness.stamps.in_files import encode_stamp
 from vault.freshness.stamps.in_frontmatter import read_stamp, with_stamp
 from vault.freshness.stamps.stamp import Checker, Stamp
 from vault.freshness.stamps.store import StoredStamp
-from vault.freshness.subjects import linked_pages
 from vault.source.source import FileAt
 
 Contents = dict[str, bytes | None]  # the new content of files in the vault; None deletes

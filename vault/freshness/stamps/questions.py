@@ -9,8 +9,8 @@ from linkgraph.rules.rule import Finding
 from linkgraph.wording import shortened
 from vault.claims.checker import check_pages
 from vault.freshness.judge import Judge
+from vault.freshness.pages.statements import Statement, number_at
 from vault.freshness.stamps.stamped_commits import stamped_commits
-from vault.freshness.statements import Statement, number_at
 from vault.freshness.verdict import DRIFTED
 
 ROUTINE = "nothing is known against it"

@@ -15,7 +15,7 @@ def stamped_commits(workspace: Workspace) -> "StampedAt":
 
     @cache
     def store() -> "StampStore":
-        from vault.freshness.page_history import PageHistory
+        from vault.freshness.pages.page_history import PageHistory
         from vault.freshness.stamps.store import StampStore
 
         return StampStore(workspace, PageHistory(workspace))

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
-from vault.freshness.page_history import PageHistory
+from vault.freshness.pages.page_history import PageHistory
 from vault.freshness.stamps.in_files import MAX_STAMP_BYTES, decode_stamp, is_stamp_file
 from vault.freshness.stamps.in_frontmatter import read_stamp
 from vault.freshness.stamps.stamp import Checker, Stamp

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vault.freshness.judge import Judge
-from vault.freshness.statements import WHOLE_PAGE, Statement, statement_at
+from vault.freshness.pages.statements import WHOLE_PAGE, Statement, statement_at
 from vault.freshness.verdict import DRIFTED, Evidence, Status, Verdict, by_weight, worst
 from vault.workspace.workspace import Workspace
 

@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 
 from vault.freshness.judge import Judge
+from vault.freshness.pages.statements import statement_at
 from vault.freshness.stamps.questions import findings_in
-from vault.freshness.statements import statement_at
 from vault.freshness.verdict import DRIFTED, Evidence, Verdict
 from vault.manage.mending.doubts import Doubt, doubts_from
 from vault.manage.mending.vouching import partial_stamp, save_stamp

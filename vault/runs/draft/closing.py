@@ -10,7 +10,7 @@ from linkgraph.markdown.plain_text import plain_text
 from linkgraph.wording import listed
 from vault.git.diffs import changed_files
 from vault.git.file_lists import at_commit
-from vault.git.history import commits_between
+from vault.git.past.history import commits_between
 from vault.manage import index_and_log
 from vault.runs.workbench import Workbench
 

@@ -9,11 +9,11 @@ from vault.freshness.stamps.in_files import is_stamp_file
 from vault.git.committing import read_head, uncommitted
 from vault.git.diffs import merged
 from vault.git.file_lists import at_commit, tree_entries
-from vault.git.object_reader import ObjectReader
-from vault.git.object_writer import ObjectWriter
+from vault.git.objects.object_reader import ObjectReader
+from vault.git.objects.object_writer import ObjectWriter
+from vault.git.objects.trees import PathChange
 from vault.git.refs import move_ref
 from vault.git.repository import FILE_MODE, SUBMODULE_MODE, SYMLINK_MODE, Entry
-from vault.git.trees import PathChange
 from vault.publish.auto_commit import gather
 from vault.workspace.location import Location
 from vault.workspace.snapshot import Snapshot, stored_snapshot

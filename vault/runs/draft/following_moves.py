@@ -9,9 +9,9 @@ from linkgraph.markdown.read_page import parse_page
 from linkgraph.page import decode
 from vault.claims.checker import check_pages
 from vault.claims.kinds import missing_path
+from vault.freshness.pages.statements import digests_of
 from vault.freshness.repairs import repaired
 from vault.freshness.stamps.stamped_commits import stamped_commits
-from vault.freshness.statements import digests_of
 from vault.runs.workbench import Workbench
 
 

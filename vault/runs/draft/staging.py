@@ -5,7 +5,7 @@ from collections.abc import Collection
 from linkgraph.errors import GroundvaultError
 from vault.git.committing import set_in_index, stage
 from vault.git.file_lists import index_entries, tree_entries
-from vault.git.object_writer import ObjectWriter
+from vault.git.objects.object_writer import ObjectWriter
 from vault.git.repository import Repository
 from vault.runs.draft.drafts import Drafts
 from vault.runs.record.run import Run

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from vault.freshness.examine import FileVersions, Found
+from vault.freshness.changes.examine import FileVersions, Found
 from vault.freshness.judge import Judge
 from vault.freshness.verdict import DRIFTED
 from vault.git.diffs import Hunk

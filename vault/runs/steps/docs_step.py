@@ -7,9 +7,9 @@ from linkgraph.conventions import INDEX, indexes_among, is_topic
 from linkgraph.markdown.properties import body_start
 from linkgraph.page import decode
 from vault.freshness.judge import Judge
-from vault.freshness.page_digest import page_digest
+from vault.freshness.pages.page_digest import page_digest
+from vault.freshness.pages.subjects import linked_pages
 from vault.freshness.stamps.grounding import awaits_a_person
-from vault.freshness.subjects import linked_pages
 from vault.git.diffs import hunks
 from vault.runs.record.run import DOCS
 from vault.runs.steps.prompting import excerpt, fitted, quoted

@@ -10,8 +10,8 @@ from vault.freshness.own_code.left_out import GENERATED
 from vault.freshness.own_code.selection import OwnCode
 from vault.git.diffs import added_files, changed_files, patch
 from vault.git.file_lists import at_commit
-from vault.git.history import commits_between
-from vault.git.renames import renames_between
+from vault.git.past.history import commits_between
+from vault.git.past.renames import renames_between
 from vault.runs.draft.closing import harmless
 from vault.runs.record.run import SURVEY
 from vault.runs.source_copy import is_unsafe

@@ -1,43 +1,15 @@
-"""The lines in which two versions of a file or a definition differ."""
+"""The words of the lines in which two versions of a file or a definition differ."""
 
 import operator
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
 
 from vault.source.syntax.definitions import Definition
 from vault.source.syntax.scan import Scan, words_in
 from vault.source.syntax.source_file import SourceFile
 
 _MAX_ROUNDS = 4  # of matching the lines between those matched already
-
-
-class ChangedLine(NamedTuple):
-    """A line that one version has and the other lacks."""
-
-    version: Literal["old", "new"]
-    number: int
-    definition: Definition | None  # the innermost that holds it
-
-
-def changed_lines(old: SourceFile, new: SourceFile) -> list[ChangedLine]:
-    """The old version's, and then the new one's. Blank lines and comments are left out."""
-    return [line for file, line in _all_changed(old, new) if _holds_code(file, line.number)]
-
-
-def unplaced_lines(old: SourceFile, new: SourceFile) -> list[ChangedLine]:
-    """The changed lines that lie in no known block, and are no imports. A module's own lines are among them.
-
-    While there is one, nobody can say that the change is in parts that a page does not name.
-    """
-    return [
-        line
-        for file, line in _all_changed(old, new)
-        if (line.definition is None or line.definition.kind == "module")
-        and _holds_code(file, line.number)
-        and line.number not in file.import_lines
-    ]
 
 
 def changed_words(
@@ -67,19 +39,6 @@ def _code_lines(file: SourceFile, definitions: Sequence[Definition] | None, memb
 
 def _words(lines: list[bytes]) -> frozenset[str]:
     return frozenset(word.decode(errors="replace") for word in set(words_in(b" ".join(lines))))
-
-
-def _all_changed(old: SourceFile, new: SourceFile) -> Iterator[tuple[SourceFile, ChangedLine]]:
-    removed, added = _unmatched(old.lines(), new.lines())
-    for index in removed:
-        yield old, ChangedLine("old", index + 1, old.definition_at(index + 1))
-    for index in added:
-        yield new, ChangedLine("new", index + 1, new.definition_at(index + 1))
-
-
-def _holds_code(file: SourceFile, line: int) -> bool:
-    start, end = file.scan.line_starts[line - 1 : line + 1]
-    return bool(file.scan.code[start:end].strip())
 
 
 def _unmatched(old: list[bytes], new: list[bytes]) -> tuple[list[int], list[int]]:

@@ -15,8 +15,6 @@ from vault.source.syntax.tree_shape import tree_shape
 # Each may come with those before it.
 Difference = Literal["layout", "comments", "annotations", "code"]
 
-FINGERPRINT_VERSION = 1
-
 
 class _Piece(NamedTuple):
     text: bytes
@@ -63,7 +61,7 @@ def fingerprint(
     the name of a node, so a grammar may rename or rearrange most nodes and leave it as it is. The price is that we
     must list the nodes that get marks. If a new grammar renames one of those, cuts a token in two, or parses what it
     could not before, the fingerprints of the code concerned change: that code is checked again, and none is passed
-    unseen. Tests pin the digests, and a release that changes them raises `FINGERPRINT_VERSION`.
+    unseen. Tests pin the digests, so that no release changes them unawares.
     """
     view = _view(file, _shapes(file, _pieces(file, definitions, members)), ignoring)
     return hashlib.sha256(b"".join(view)).hexdigest()[:16]

@@ -7,10 +7,10 @@ from io import BytesIO
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile
 from dulwich.pack import write_pack_objects
 
-from vault.git.object_reader import ObjectReader
+from vault.git.objects.object_reader import ObjectReader
+from vault.git.objects.trees import Trees
 from vault.git.program import run
 from vault.git.repository import Entry, Repository
-from vault.git.trees import Trees
 
 IDENTITY = b"groundvault <groundvault@localhost>"
 # A ref must never outlive its objects in a power cut. Older versions of git know only the second setting.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from vault.freshness.examine import Found
+from vault.freshness.changes.examine import Found
 from vault.freshness.verdict import DRIFTED, STATUSES
 
 _MANY_OWNERS = 3

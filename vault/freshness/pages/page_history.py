@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.page import Page, decode, is_page
-from vault.freshness.page_digest import page_digest
+from vault.freshness.pages.page_digest import page_digest
+from vault.freshness.pages.statements import Statement, digests_of, places_of, statements_of
 from vault.freshness.stamps.in_frontmatter import read_stamp
-from vault.freshness.statements import Statement, digests_of, places_of, statements_of
 from vault.git.archive import Archive
-from vault.git.blame import Blame, Origin
 from vault.git.file_lists import tree_entries
+from vault.git.past.blame import Blame, Origin
 from vault.source.citations import possible_citations
 from vault.source.listing import Listing
 from vault.workspace.workspace import Workspace

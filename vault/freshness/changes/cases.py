@@ -3,12 +3,12 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from vault.freshness import weighing
-from vault.freshness.baselines import Baseline, Baselines
-from vault.freshness.examine import Examined, Examiner, FileVersions, Found, PageText, Scope
-from vault.freshness.page_history import PageHistory
-from vault.freshness.statements import Statement
-from vault.freshness.subjects import Subject
+from vault.freshness.changes import weighing
+from vault.freshness.changes.baselines import Baseline, Baselines
+from vault.freshness.changes.examine import Examined, Examiner, FileVersions, Found, PageText, Scope
+from vault.freshness.pages.page_history import PageHistory
+from vault.freshness.pages.statements import Statement
+from vault.freshness.pages.subjects import Subject
 from vault.source.citations import Citation
 from vault.workspace.workspace import Workspace
 

@@ -14,7 +14,7 @@ from dulwich.object_format import get_object_format
 from dulwich.objects import ObjectID, ShaFile, Tree
 
 from vault.git.errors import MissingObject
-from vault.git.object_reader import ObjectReader
+from vault.git.objects.object_reader import ObjectReader
 from vault.git.repository import Entry
 
 _KEPT_TREES = 20_000

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
-from vault.freshness.examine import FileVersions, Found
+from vault.freshness.changes.examine import FileVersions, Found
 from vault.freshness.narrowing.change import Change
 from vault.freshness.verdict import DRIFTED, Evidence
 from vault.git.diffs import Hunk, hunks
 from vault.git.errors import MissingObject
-from vault.git.history import Commit
+from vault.git.past.history import Commit
 from vault.source.moved_lines import LineRange
 from vault.source.source import Source
 

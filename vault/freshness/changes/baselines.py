@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from vault.freshness.page_history import PageHistory
+from vault.freshness.pages.page_history import PageHistory
+from vault.freshness.pages.subjects import Subject
 from vault.freshness.stamps.stamp import Stamp
 from vault.freshness.stamps.store import StampStore
-from vault.freshness.subjects import Subject
-from vault.git.blame import Origin
 from vault.git.errors import MissingObject
+from vault.git.past.blame import Origin
 from vault.source.citations import Citation, CitationEntry, parse_citation
 from vault.source.listing import Listing
 from vault.source.moved_lines import LineRange

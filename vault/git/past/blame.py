@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from vault.git.archive import Archive
 from vault.git.errors import MissingObject
-from vault.git.history import Commit, Write
+from vault.git.past.history import Commit, Write
 
 Part = TypeVar("Part", bound=Hashable)
 

@@ -5,15 +5,15 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from linkgraph.page import is_page
-from vault.freshness.baselines import Baseline
+from vault.freshness.changes.baselines import Baseline
 from vault.freshness.narrowing import by_citation
 from vault.freshness.narrowing.by_fingerprint import fingerprint_changes
 from vault.freshness.narrowing.by_name import lost_names, meant, named_changes, names_drift_in
 from vault.freshness.narrowing.change import Change
 from vault.freshness.narrowing.file_change import DefinitionChange, FileChange
-from vault.freshness.page_digest import page_digest
-from vault.freshness.statements import Statement
-from vault.freshness.subjects import Subject
+from vault.freshness.pages.page_digest import page_digest
+from vault.freshness.pages.statements import Statement
+from vault.freshness.pages.subjects import Subject
 from vault.git.errors import MissingObject
 from vault.source.citations import Citation
 from vault.source.listing import is_pattern

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 from linkgraph.conventions import DOCS, INDEX, LOG, declares_sources, is_topic
 from linkgraph.links.graph import LinkGraph
 from linkgraph.page import ATTACHMENT_SUFFIXES, Link, is_page
-from vault.freshness.page_history import PageHistory
-from vault.freshness.statements import number_at
+from vault.freshness.pages.page_history import PageHistory
+from vault.freshness.pages.statements import number_at
 from vault.git.forge import forge_of
 from vault.source.citations import Citation, CitationEntry, page_citations, parse_citation, possible_citations
 from vault.workspace.workspace import Workspace

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from linkgraph.markdown.paragraphs import Paragraph, paragraphs
 from linkgraph.page import Page, ParagraphKind
-from vault.freshness.mentions import Mention, mentions_in
-from vault.freshness.paragraph_digest import paragraph_digest, said
+from vault.freshness.pages.mentions import Mention, mentions_in
+from vault.freshness.pages.paragraph_digest import paragraph_digest, said
 
 _NUMBER = re.compile(r"(?<![A-Za-z_\d.])\d[\d,_]*+")
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.[A-Za-z]\w{0,9}|(?<=\[@)[\w-]+(?=\])", re.ASCII)

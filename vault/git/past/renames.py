@@ -7,7 +7,7 @@ from typing import IO
 from vault.git.diffs import compare
 from vault.git.errors import GitError, MissingObject
 from vault.git.file_lists import Version
-from vault.git.history import History
+from vault.git.past.history import History
 from vault.git.program import Conversation, fields
 from vault.git.repository import Repository
 from vault.storage.cache import Cache

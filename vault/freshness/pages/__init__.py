@@ -1,0 +1,1 @@
+"""What freshness reads from a page: its paragraphs, what they name and cite, and when each was written."""

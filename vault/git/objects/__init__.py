@@ -1,0 +1,1 @@
+"""Reading and making git's blobs, trees and commits."""

@@ -1,0 +1,1 @@
+"""Questions about history: which commits there are, what each changed, and where a file went."""
