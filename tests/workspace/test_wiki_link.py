@@ -54,3 +54,10 @@ def test_moved_wiki_is_reported_and_can_be_linked_again(code, tmp_path):
     assert "no longer at" in code.vault("stale", expect=2).stderr
     code.vault("init", "../moved", "--source", ".")
     assert statuses(code)["a.md"] == "fresh"
+
+
+def test_top_of_a_repository_with_several_vaults_names_them(repo, warm):
+    repo.commit({"api/wiki/.vault.toml": "", "web/wiki/.vault.toml": "", "README.md": "# App\n"})
+    top = warm.folder(repo.path)
+    assert "api/wiki, web/wiki, give it to -C" in top.vault("stale").stderr
+    assert "note:" not in top.vault("-C", "api/wiki", "stale").stderr

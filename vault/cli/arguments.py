@@ -7,10 +7,12 @@ from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.resolve import Resolver
+from linkgraph.wording import listed
 from vault.cli.leniency import in_hook
+from vault.cli.output.terminal import tell
 from vault.git.file_lists import INDEX, WORK_TREE, is_being_committed
 from vault.workspace.caches import Caches
-from vault.workspace.location import Location, locate
+from vault.workspace.location import Location, locate, vaults_about
 from vault.workspace.workspace import Workspace
 
 
@@ -37,6 +39,8 @@ def open_workspace(args: Namespace) -> Workspace:
     staged = given.get("staged", False)
     judges_code = staged and args.command != "lint"
     location = locate(args.directory)
+    if not staged and args.command != "check":
+        _tell_of_several_vaults(location)
     # A commit of the code takes no page of a separate wiki along, so the gate reads those from the disk.
     gates_code_alone = args.command == "stale" and location.reached_from is not None
     workspace = Workspace(
@@ -49,6 +53,15 @@ def open_workspace(args: Namespace) -> Workspace:
     if staged and in_hook():
         _require_part_of_the_commit(workspace, judges_code)
     return workspace
+
+
+def _tell_of_several_vaults(location: Location) -> None:
+    """At the top of a repository that has several, none is chosen, and its Markdown is taken for one vault."""
+    if location.repository is None or location.prefix or location.marked:
+        return
+    folders = [vault.prefix.rstrip("/") for vault in vaults_about(location.repository)]
+    if len(folders) > 1:
+        tell(f"note: reading the whole repository as one vault. To read one of {listed(folders)}, give it to -C.")
 
 
 def _require_part_of_the_commit(workspace: Workspace, judges_code: bool) -> None:

@@ -1,28 +1,11 @@
 """Which pages describe which source, and which source none describes."""
 
-import re
 from collections.abc import Iterable
 
 from vault.freshness.pages.page_history import PageHistory
 from vault.freshness.pages.subjects import Subjects
 from vault.source.citations import Citation
-from vault.source.syntax.dialects import suffix_of
-from vault.source.syntax.grammars import grammar_of
 from vault.workspace.workspace import Workspace
-
-_OTHER_CODE = (
-    "clj cljs dart elm erl ex exs fs groovy hs jl kt kts lua m ml mm nim php pl r scala sh sql svelte swift vue zig"
-)
-_NOT_DESCRIBED = re.compile(
-    r"(?:^|/)(?:\.[^/]*|tests?|__tests__|testdata|spec|e2e|fixtures?|benches|benchmarks?|examples?|vendor|third_party"
-    r"|node_modules|dist|build|generated|migrations)/|(?:^|/)(?:test_|conftest\.)|[._-](?:tests?|spec|min|d|config|pb)\.\w+$",
-    re.IGNORECASE,
-)
-
-
-def is_code(path: str) -> bool:
-    """Whether a wiki would be expected to describe this file. Tests, examples and vendored code are not."""
-    return bool(grammar_of(path) or suffix_of(path) in _OTHER_CODE.split()) and not _NOT_DESCRIBED.search(path)
 
 
 def citations_by_page(workspace: Workspace) -> dict[str, list[Citation]]:

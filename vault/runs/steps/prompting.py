@@ -7,7 +7,6 @@ from string import Template
 from typing import NamedTuple
 
 from linkgraph.page import decode
-from vault.freshness.judge import Judge
 from vault.freshness.stamps.questions import ROUTINE, Question
 from vault.runs.steps.step import Excerpt, Step, Values
 from vault.runs.steps.step_folder import ANSWERS, OWN_FILES, Places
@@ -116,7 +115,3 @@ def fitted(pieces: Sequence[str], limit: int = MAX_PART_CHARS) -> str | Excerpt:
         if size > limit:
             return Excerpt(quoted("".join(pieces[:number]), limit) if number else "", "".join(pieces[number:]))
     return quoted("".join(pieces), limit)
-
-
-def quoted_page(judge: Judge, path: str) -> str:
-    return quoted(decode(judge.workspace.snapshot.read(path)) if path in judge.graph.paths else "")
