@@ -132,7 +132,8 @@ def test_page_keeps_its_text_if_the_agent_silences_a_finding_or_empties_it(drift
 def test_broken_chapter_and_index_are_taken_up_whatever_the_range(drifted):
     chapter = "docs/00-start-here.md"
     drifted.agent(do={"docs": [{"write": {chapter: page("Start", "[[m0]] has `work_m0`.")}}]})
-    drifted.wiki.commit({chapter: None, "index.md": drifted.wiki.read("index.md") + "\nAll starts in `src/m0.py`.\n"})
+    index = drifted.wiki.read("index.md") + "\nAll starts in `src/m0.py`.\n"
+    drifted.wiki.commit({chapter: None, "index.md": index}, f"update @ {drifted.code.git('rev-parse', 'HEAD')[:7]}")
     drifted.json("sweep")
     drifted.code.git("mv", "src/m0.py", "src/first.py")
     drifted.code.commit({"src/first.py": module("m0").replace("work_m0", "labour_m0") + "\nLAST = 1\n" * 9})

@@ -246,6 +246,13 @@ class SyncMachine(RuleBasedStateMachine):
             self.exact = self.exact or (finalize and server.pages.keys() <= clone.pages.keys())
         self._check_nothing_lost(before)
 
+    @rule(name=st.sampled_from(NAMES), fault_at=st.integers(0, 2))
+    def take_back_an_edit_whose_sync_failed(self, name, fault_at):
+        """Chance alone seldom puts these three in a row."""
+        self.edit(name, "")
+        self.sync(False, fault_at, "lost after")
+        self.reset(1)
+
     def _sendable(self):
         return {path: page for path, page in self.clone.version.pages.items() if not page.trouble and "\\" not in path}
 
