@@ -152,6 +152,7 @@ def test_history_shows_words_subjects_authors_and_pages_across_a_rename_and_a_de
     tab.get_by_role("button", name="Compare").click()
     tab.wait_for_url("**from=1&to=3")
     expect(tab.locator("del, ins")).to_have_text(["Cart", "Basket", "7", "30"])
+    expect(tab.locator("main")).to_contain_text("From cart.md in revision 1 to basket.md in revision 3.")
     tab.get_by_role("link", name="cart.md in revision 1").click()
     expect(tab.locator("article")).to_contain_text("for 7 days")
 

@@ -16,6 +16,7 @@ from watchfiles import watch
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import is_hidden
 from sync.address import is_own_host
+from vault.claims.code.present import Code
 from vault.freshness.code_links.linker import Linker
 from vault.freshness.code_links.links import PageLinks
 from vault.freshness.judge import Judge, judge_pages
@@ -24,6 +25,7 @@ from vault.git.file_lists import WORK_TREE
 from vault.search.index import SearchIndex, index_file
 from vault.storage.tracker import Tracker, untracked
 from vault.web.contents.addresses import root_from
+from vault.web.contents.evidence_links import evidence_links
 from vault.web.contents.shown_vault import shown_workspace
 from vault.web.contents.source_addresses import CODE, source_url
 from vault.web.responses import json_document, respond, site_document
@@ -44,6 +46,7 @@ class _LoadedVault:
         self.workspace = workspace
         self.judge = Judge(workspace) if workspace.source else None
         self._linker = Linker(self.judge) if self.judge else None
+        self._code = Code(self.judge.source) if self.judge else None
         self._lock = threading.RLock()  # the judge and the linker serve one thread at a time
         self.version = os.urandom(8).hex()
         verdicts = self.judge.verdicts() if self.judge else judge_pages(workspace)
@@ -64,25 +67,26 @@ class _LoadedVault:
         return _code_state(self.workspace.against(WORK_TREE)) != self.code_state
 
     def code(self, address: str, query: Mapping[str, str]) -> Document:
-        if self.judge is None or self._linker is None:
+        if self.judge is None:
             return self.site.not_found(address)
         with self._lock:
-            return SourceView(self.site, self.judge, self._linker).document(address, query)
+            return SourceView(self.site, self.judge).document(address, query)
 
     def cited_url(self, address: str, number: int, page_address: str) -> str | None:
         """Where a page's citation is shown, for the address that counts its citations."""
         path = self.site.vault.addresses.get(page_address, "")
-        verdict, links = self.site.vault.verdicts.get(path), self._code_links(path)
+        verdict, links = self.site.vault.verdicts.get(path), self.site.vault.code_links(path)
         if verdict is None or links is None or number >= len(verdict.citations):
             return None
         place = links.cited(verdict.citations[number].citation)
         return source_url(root_from(address), path, place) if place else None
 
     def _code_links(self, path: str) -> PageLinks | None:
-        if self._linker is None or path not in self.site.vault.titles:
+        if self._linker is None or self._code is None or path not in self.site.vault.titles:
             return None
         with self._lock:
-            links = self._linker.links(path)
+            from_evidence = evidence_links(self._code, self.site.vault.verdicts.get(path))
+            links = PageLinks([*self._linker.links(path).links, *from_evidence])
             self.workspace.caches.save()
         return links
 

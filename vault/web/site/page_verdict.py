@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from vault.freshness.code_links.links import CodePlace, PageLinks
 from vault.freshness.stamps.stamp import Role
 from vault.freshness.verdict import DRIFTED, Evidence, Verdict
+from vault.web.contents.evidence_links import evidence_key
 from vault.web.rendering.remarks import Remark
 
 CHECKERS: dict[Role, str] = {"person": "a person", "writer": "the agent that wrote it", "verifier": "a second agent"}
@@ -27,7 +28,10 @@ def at_top(verdict: Verdict, remarks: Sequence[Remark]) -> list[Evidence]:
 
 
 def place_of(item: Evidence, links: PageLinks) -> CodePlace | None:
-    """The code that some evidence is about, among the places that the page leads to."""
+    """The code that some evidence is about. Where no link was made for it, the page's own links are tried."""
+    own = links.in_text(evidence_key(item), 0)
+    if own and own.lines:
+        return own
     in_file = [link for link in links.links if link.place.path == item.file]
     word = (item.definition or "").rpartition(".")[2]
     named = (link for link in in_file if word and link.place.lines and word in _words(link.written))

@@ -1,10 +1,9 @@
 """A source file or folder, with the lines that a page means marked and the paragraphs that describe it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from vault.freshness.code_links.linker import Linker
-from vault.freshness.code_links.links import CodePlace
+from vault.freshness.code_links.links import CodePlace, PageLinks
 from vault.freshness.code_links.pinning import pinned
 from vault.freshness.judge import Judge
 from vault.git.errors import MissingObject
@@ -34,10 +33,10 @@ class Described(NamedTuple):
 
 
 class SourceView:
-    """Shows the code that a site's pages cite or name, and no other."""
+    """Shows the code that a site's pages cite or name, or that tells against them, and no other."""
 
-    def __init__(self, site: Site, judge: Judge, linker: Linker) -> None:
-        self._site, self._judge, self._linker, self._source = site, judge, linker, judge.source
+    def __init__(self, site: Site, judge: Judge) -> None:
+        self._site, self._judge, self._source = site, judge, judge.source
 
     def document(self, address: str, query: Mapping[str, str]) -> Document:
         page, place = query.get("from", ""), asked_place(address, query)
@@ -58,11 +57,14 @@ class SourceView:
     def _missing(self, address: str, text: str) -> Document:
         return self._site.framed(address, "message.html", "No such code", status=404, text=text)
 
+    def _links(self, page: str) -> PageLinks:
+        return self._site.vault.code_links(page) or PageLinks()
+
     def _present(self, path: str) -> str | None:
         return self._source.now(path).get(path) if path in self._source.tree.entries else None
 
     def _leads_to(self, page: str, asked: CodePlace) -> bool:
-        places = {link.place for link in self._linker.links(page).links}
+        places = {link.place for link in self._links(page).links}
         if asked.blob:
             return any((place.path, place.blob) == (asked.path, asked.blob) for place in places)
         paths = {place.path for place in places}
@@ -97,7 +99,7 @@ class SourceView:
     def _file(self, address: str, page: str, place: CodePlace, file: FileAt, start: int | None) -> Document:
         root, lines = root_from(address), self._lines(file)
         shown = window(self._source.file(*file), len(lines), place.lines, start)
-        found = descriptions_of(file, self._judge, self._site.vault, self._linker.links, root)
+        found = descriptions_of(file, self._judge, self._site.vault, self._links, root)
         described = [
             Described(self._name_of(file, span), span, source_url(root, page, place._replace(lines=span)), found[span])
             for span in sorted(filter(None, found))
@@ -125,7 +127,7 @@ class SourceView:
             commit=held.commit if held and held.lines == place.lines else None,
             present_url=source_url(root, page, other) if other else None,
             forge_url=self._forge_url(self._as_linked(page, place)),
-            **self._way_back(root, page),
+            **self._way_back(root, page, found.get(place.lines, ())),
         )
 
     def _lines(self, file: FileAt) -> list[bytes]:
@@ -135,7 +137,7 @@ class SourceView:
 
     def _as_linked(self, page: str, place: CodePlace) -> CodePlace:
         """With the commit that the page's own link names for this version of the file."""
-        places = (link.place for link in self._linker.links(page).links)
+        places = (link.place for link in self._links(page).links)
         same = (linked.commit for linked in places if (linked.path, linked.blob) == (place.path, place.blob))
         return place._replace(commit=next(same, None))
 
@@ -161,8 +163,10 @@ class SourceView:
         held = pinned(self._source, place) if forge else None
         return forge.file_url(held.commit, held.path, held.lines) if forge and held and held.commit else None
 
-    def _way_back(self, root: str, page: str) -> dict[str, str]:
-        return {"page_title": self._site.vault.titles[page], "page_url": url(root, page_address(page))}
+    def _way_back(self, root: str, page: str, descriptions: Sequence[Description] = ()) -> dict[str, str]:
+        """To the page's first paragraph among those that describe the marked code, or else to its top."""
+        href = next((item.href for item in descriptions if item.page == page), url(root, page_address(page)))
+        return {"page_title": self._site.vault.titles[page], "page_url": href}
 
 
 def _by_first_line(described: list[Described]) -> dict[int, list[Described]]:
