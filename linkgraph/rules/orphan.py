@@ -3,8 +3,9 @@
 Link to it from a related page. `index.md`, `log.md`, `README.md`, `AGENTS.md` and `CLAUDE.md` at the top of the vault
 need no link.
 
-In a folder that shows no sign of Obsidian, neither does a folder's own `README.md` or `index.md`, or `404.md`. The rule
-is silent there if MkDocs or Docusaurus builds the pages, since their menus lead to each.
+In a folder that shows no sign of Obsidian, neither does a folder's own `README.md` or `index.md`, or `404.md`, or a
+page whose path stands in the `README.md`, `CONTRIBUTING.md`, `AGENTS.md` or `CLAUDE.md` at the top of the repository.
+The rule is silent there if MkDocs or Docusaurus builds the pages, since their menus lead to each.
 
 ```console
 $ cat index.md
@@ -17,6 +18,7 @@ billing.md:1:1: note[orphan] no page links here
 """
 
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from linkgraph.conventions import is_entry_point
 from linkgraph.links.addresses import is_folder_page
@@ -32,6 +34,8 @@ def check(scope: Scope) -> Iterator[Problem]:
         if any(scope.state.exists(folder + name) for folder in ("", "../") for name in _SITES_WITH_MENUS):
             return
         orphans = [path for path in orphans if not is_folder_page(path) and path != "404.md"]
+        front = unquote(scope.state.front_text()) if orphans else ""
+        orphans = [path for path in orphans if scope.graph.habitat.prefix + path not in front]
     for path in orphans:
         yield Problem(path, 1, 1, "no page links here", "link to it from a related page")
 

@@ -16,13 +16,15 @@ class State(NamedTuple):
 
     `exists` says whether the enclosing repository has a file or folder at a path that is
     relative to the vault and may start with `..`; it gives None where that cannot be known. `sources` gives the paths
-    of the files in the code repository, or None if there is none.
+    of the files in the code repository, or None if there is none. `front_text` gives the text of the README and its
+    like at the top of the enclosing repository.
     """
 
     graph: LinkGraph
     exists: Callable[[str], bool | None] = lambda path: None
     sources: Callable[[], Collection[str] | None] = lambda: None
     unreadable_folders: Mapping[str, str] = {}
+    front_text: Callable[[], str] = lambda: ""
 
 
 class Past(NamedTuple):

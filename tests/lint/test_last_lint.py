@@ -71,6 +71,7 @@ OTHER_FILES = {
     "wiki/map.canvas": ['{"nodes": [{"type": "file", "file": "beta.md"}]}', "{", None, None],
     "code.py": ["", None],
     "mkdocs.yml": ["", None],
+    "README.md": ["[b](wiki/beta.md)", "`wiki/y/alpha.md`", None],
     ".gitignore": ["beta.md", None],
 }
 

@@ -136,6 +136,12 @@ def test_page_is_no_orphan_if_github_or_a_menu_leads_to_it(project):
 
     project.write({"docs/README.md": '[x] <a href="built.md">y</a>\n\n[x]: guide.md', "docs/a.md": ""})
     assert orphans() == ["a.md"]
+    project.write({"CONTRIBUTING.md": "Read [this](docs/a.md) first."})
+    assert orphans() == []
+    project.git("add", "-A")
+    assert project.json("-C", "docs", "lint", "--staged")["findings"] == []
+    project.write({"CONTRIBUTING.md": "Read a.md first."})
+    assert orphans() == ["a.md"]
     project.write({"mkdocs.yml": ""})
     assert orphans() == []
 

@@ -18,6 +18,7 @@ from vault.git.file_lists import INDEX, WORK_TREE, index_entries, not_checked_ou
 from vault.git.repository import SUBMODULE_MODE, Entry
 from vault.lint import missing_source
 from vault.lint.all_rules import ALL_RULES
+from vault.lint.front_pages import front_text
 from vault.lint.unseen_pages import excused, with_submodule_files
 from vault.workspace.config import Config, choose
 from vault.workspace.snapshot import memory_snapshot
@@ -111,6 +112,7 @@ class Linter:
             now.config,
             now.graph.habitat,
             now.snapshot.unreadable,
+            now.graph.habitat.obsidian or self._state.front_text(),
             sorted(filter(now.is_git_ignored, now.snapshot.files)),
             head and (head.location.prefix, head.snapshot.unreadable),
             past and past.renames and (now.head, sorted(past.renames.items())),
@@ -201,10 +203,12 @@ def _state_of(workspace: Workspace) -> State:
     """A version of the vault as the rules see it. They know nothing of git, so they ask for what lies around it."""
     location = workspace.location
 
+    stored_files = cache(lambda: _stored_files(workspace))
+
     @cache
     def stored() -> tuple[set[str], tuple[str, ...]]:
         """Every file and folder, and then the submodules, in which any path may exist."""
-        files = _stored_files(workspace)
+        files = stored_files()
         submodules = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SUBMODULE_MODE)
         return {".", *files, *folders_of(files)}, submodules
 
@@ -221,7 +225,9 @@ def _state_of(workspace: Workspace) -> State:
         return workspace.source.tree.entries if workspace.source else None
 
     folders = {path: why for path, why in workspace.snapshot.unreadable.items() if not path or path.endswith("/")}
-    return State(workspace.lazy_graph, exists, source_files, folders)
+    return State(
+        workspace.lazy_graph, exists, source_files, folders, cache(lambda: front_text(workspace, stored_files))
+    )
 
 
 def _stored_files(workspace: Workspace) -> Mapping[str, Entry]:
