@@ -24,7 +24,7 @@ _ATTRIBUTE = r"""\s([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))"""
 _INCLUDE = r"(?m)^[ \t]*+(?:--8<--|::: [\w-]+[.-][\w.-]+$|\{%-? *include|\{\{ *#include)"
 
 _TELLING_HTML = re.compile(r"""<(?:[hH][1-6]|\w++\s[^<]*?(?i:(?:id|name)\s*=|(?:href|src)\s*=(?!["']?http)))""")
-_ADDRESS_ATTRIBUTES = {"a": "href", "audio": "src", "img": "src", "source": "src", "video": "src"}
+ADDRESS_ATTRIBUTES = {"a": "href", "audio": "src", "img": "src", "source": "src", "video": "src"}
 _VERBATIM = ("fence", "code", "math")
 
 
@@ -112,7 +112,7 @@ def _in_code_span(body: Body, offset: int) -> bool:
 def _tag_link(index: LineIndex, body: Body, tag: Tag) -> Link | None:
     from html import unescape
 
-    span = tag.values.get(_ADDRESS_ATTRIBUTES.get(tag.name, ""))
+    span = tag.values.get(ADDRESS_ATTRIBUTES.get(tag.name, ""))
     if span is None:
         return None
     url = unescape(index.text[slice(*span)])

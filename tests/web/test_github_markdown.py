@@ -28,6 +28,19 @@ LINKS = [
     ("[[guide]](v1.2)", "guide</a>(v1.2)"),
     ("[[nick]]\n\n[nick]: parts/one.md", 'href="./parts/one.html"'),
     ('<img src="p.png?raw=true">', 'src="./_/files/p-'),
+    ("<img width=9 src=p.png>", 'src="./_/files/p-'),
+    ("<a href=guide.md#other>x</a>", 'href="./guide.html#other"'),
+    ('<video><source src="p.png"></video>', '<source src="./_/files/p-'),
+    ("[![Build](https://badges.invalid/b.svg)](guide.md)", 'href="./guide.html" rel="noopener noreferrer">Build</a>'),
+    (
+        '<a href="guide.md"><img alt="Build" src="//badges.invalid/b"></a>',
+        'guide.html" rel="noopener noreferrer">Build<',
+    ),
+    ('<a href="guide.md">x</a> ![far](https://far.invalid/a.png)', 'href="https://far.invalid/a.png"'),
+]
+FORMULAS = [
+    ("```math\nx^2\n```", '<span class="math display">x^2'),
+    ("$`x^2`$", '<span class="math">x^2</span>'),
 ]
 EMPHASIS = [
     ("**注意：**这里", "<strong>注意：</strong>这里"),
@@ -38,7 +51,7 @@ EMPHASIS = [
 
 
 @pytest.mark.parametrize("obsidian", [False, True])
-@pytest.mark.parametrize(("markdown", "html"), LINKS + EMPHASIS)
+@pytest.mark.parametrize(("markdown", "html"), LINKS + FORMULAS + EMPHASIS)
 def test_reader_shows(markdown, html, obsidian):
     snapshot = memory_snapshot({path: text.encode() for path, text in {**FILES, "a.md": markdown}.items()})
     site = Site(ShownVault("w", snapshot, PageCache().graph(snapshot, Habitat(obsidian))), "export")
@@ -55,6 +68,18 @@ def test_export_has_no_dead_link_and_names_no_private_page(warm, tmp_path):
     vault.run(lychee, "--offline", "--no-progress", "--include-fragments", tmp_path / "site/**/*.html")
     front = (tmp_path / "site/index.html").read_text()
     assert (front.count('class="wanted"'), front.count('class="unpublished"'), front.count("plans")) == (0, 3, 0)
+
+
+def test_what_the_export_does_not_hold_is_left_to_the_forge_unless_it_is_private(repo, warm, tmp_path):
+    text = "[a](../README.md#install) [b](samples/) [c](plans/)"
+    files = {"README.md": "# Install", "docs/index.md": text, "docs/samples/a.yml": "", "docs/plans/a.png": ""}
+    repo.git("remote", "add", "origin", "git@github.com:us/shop.git")
+    commit = repo.commit({**files, "docs/.vault.toml": "unpublished = ['plans/']"})
+    warm.folder(repo.path).vault("export", tmp_path / "site")
+    front = (tmp_path / "site/index.html").read_text()
+    assert f'"https://github.com/us/shop/blob/{commit}/README.md#install"' in front
+    assert '"https://github.com/us/shop/blob/HEAD/docs/samples"' in front
+    assert "plans" not in front
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -72,7 +73,7 @@ def export_site(workspace: Workspace, folder: Path) -> Exported:
     redacted = workspace.at(WORK_TREE, snapshot=exportable.snapshot())
     links = cache(lambda: _code_links(workspace, exportable, verdicts))
     shown = shown_workspace(redacted, verdicts, is_exported, clearance.forge, lambda path: links().get(path))
-    site = Site(shown, "export")
+    site = Site(replace(shown, private=clearance.private), "export")
     planned = [*map(page_address, exportable.pages), *site.own_addresses(), *static_files(), ".nojekyll"]
     _record(folder, {*before, *planned})  # first, so that an export that is cut short can be redone
     for address in planned:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from linkgraph.page import decode, is_page
 from vault.freshness.code_links.links import PageLinks
 from vault.freshness.verdict import Status, Verdict
 from vault.git.forge import Forge, forge_of
-from vault.web.contents.addresses import file_address, page_address
+from vault.web.contents.addresses import file_address, folder_address, page_address
 from vault.web.contents.headings import anchor_ids, label, title_heading
 from vault.workspace.snapshot import Snapshot
 from vault.workspace.workspace import Workspace
@@ -37,6 +37,7 @@ class ShownVault:
     shows: Callable[[str], bool] = lambda path: True
     code_links: Callable[[str], PageLinks | None] = lambda path: None
     shows_source: bool = False  # the links into the code lead to the site's own view of it, and not to the forge
+    private: Container[str] = ()  # the files whose very names must not show
     _ids: dict[str, dict[int, str]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -82,6 +83,13 @@ class ShownVault:
                 child, folder = folder + "/", posixpath.dirname(folder)
             found[folder].append(child)
         return {folder: sorted(children, key=_front_page_first) for folder, children in found.items()}
+
+    def address_meant_by(self, typed: str) -> str | None:
+        """Where the page or folder is whose path someone has typed or pasted as an address."""
+        path = typed.removesuffix("/")
+        if page := next((page for page in (path, f"{path}.md") if page in self.titles), None):
+            return page_address(page)
+        return folder_address(path) if path and path in self.folders else None
 
     def status(self, path: str) -> Status:
         return self.verdicts[path].status if path in self.verdicts else "uncited"

@@ -62,8 +62,8 @@ class Links:
         for folder in ("" if path == "." else path for path in named):
             if folder in self.vault.folders:
                 return Destination(url(self.root, folder_address(folder)))
-        if by_name is None and not self._folders.isdisjoint(named):
-            return Destination(None, "unpublished")  # it holds no page that is shown
+        if by_name is None and (without_pages := next((path for path in named if path in self._folders), None)):
+            return self._to_attachments(without_pages)
         if by_name is None and named and named[0].startswith(".."):
             return self._into_code(named[0])
         return self.follow(source, target, anchor)
@@ -71,6 +71,16 @@ class Links:
     @cached_property
     def _folders(self) -> set[str]:
         return folders_of(self.vault.graph.paths)
+
+    def _to_attachments(self, folder: str) -> Destination:
+        """A folder with no page to show has no listing here. The forge has one, unless that would give a name away."""
+        if self.vault.prefix and folder not in self._folders_to_hide:
+            return self._into_code(folder)
+        return Destination(None, "unpublished")
+
+    @cached_property
+    def _folders_to_hide(self) -> set[str]:
+        return folders_of([path for path in self.vault.graph.paths if is_page(path) or path in self.vault.private])
 
     def _to_file(self, path: str, anchor: str | None) -> Destination:
         if not self.vault.shows(path):

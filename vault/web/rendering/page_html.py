@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from html import escape, unescape
+from functools import cache, partial
+from html import escape
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
@@ -26,6 +27,7 @@ from vault.web.rendering.destinations import Destination, Links, split_size
 from vault.web.rendering.excerpts import excerpt
 from vault.web.rendering.highlight import Highlighter
 from vault.web.rendering.inserts import Inserts
+from vault.web.rendering.raw_html import RawHtml
 from vault.web.rendering.reader_syntax import parse_body, reader_markdown
 from vault.web.rendering.remarks import Remark, Remarks, remarks_on, with_remarks
 from vault.web.rendering.sanitize import sanitize
@@ -39,10 +41,6 @@ MAX_PROPERTY_CHARS = 20_000
 MAX_RAW_TAGS = 20_000  # an HTML parser takes quadratic time over tags that are never closed
 
 _BLOCK_ID = re.compile(r"(?:^|(?<=\s))\^[A-Za-z0-9-]+$")
-_RAW_REFERENCE = re.compile(
-    r"""<(a|audio|iframe|img|video)\s([^<>]{0,2000}?)(?<![\w-])(?:href|src)=(["'])([^"'<>]*)\3([^<>]*)>""",
-    re.IGNORECASE,
-)
 _DRAWN_BY_OBSIDIAN = {
     ".base": "Here is a Base, a table of pages that this reader does not draw.",
     ".canvas": "Here is a canvas, which this reader does not draw.",
@@ -132,6 +130,7 @@ class _Writer(RendererHTML):
         self.source, _ = trail[-1]
         self.embedded = len(trail) > 1
         self._to_code = CodeAddresses(links.vault, links.root, self.source)
+        self._raw = RawHtml(partial(self._follow, in_html=True))
         self._source_labels = cache(self._read_source_labels)
 
     def html(self, tokens: list[Token]) -> str:
@@ -169,7 +168,11 @@ class _Writer(RendererHTML):
         internal = internal_destination(written)
         if internal is None:
             return Destination(written or None, "external" if written else "")
-        return self._or_code(self.links.follow_address(self.source, *split_anchor(internal), in_html), internal)
+        target, anchor = split_anchor(internal)
+        destination = self._or_code(self.links.follow_address(self.source, target, anchor, in_html), internal)
+        if destination.look == "external" and anchor and is_page(target):  # the forge renders it, headings and all
+            return destination._replace(href=f"{destination.href}#{quote(anchor)}")
+        return destination
 
     def _or_code(self, destination: Destination, written: str) -> Destination:
         """A link to no page, folder of pages or attachment may be to a source file."""
@@ -183,7 +186,7 @@ class _Writer(RendererHTML):
         if suffix in _DRAWN_BY_OBSIDIAN and destination.look != "wanted":
             return _not_drawn(destination.link(label or written), suffix)
         if path is None:  # an image on another site is a link too: showing it would tell that site of the reader
-            return destination.link(split_size(label or "")[0] or written)
+            return self._raw.in_place_of_media(destination, split_size(label or "")[0] or written)
         if not is_page(path):
             return self.links.media(destination, label)
         place = path, destination.line
@@ -205,17 +208,6 @@ class _Writer(RendererHTML):
         origin = destination.link(self.links.vault.titles[path])
         return f'<div class="embed"><div class="embed-from">{origin}{note}</div>{body}</div>'
 
-    def _raw_reference(self, match: re.Match[str]) -> str:
-        tag, written = match[1].lower(), unescape(match[4])
-        if written == "#" or written.startswith("data:"):
-            return match[0]
-        destination = self._follow(written, in_html=True)
-        if tag == "a":
-            return destination.open_tag()
-        if tag != "iframe" and destination.look == "file":
-            return f'<{tag} src="{escape(destination.href or "")}" {match[2]}{match[5]}>'
-        return destination.link(written)
-
     # From here on, markdown-it calls each method for the tokens of that type.
 
     def insert(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
@@ -232,7 +224,12 @@ class _Writer(RendererHTML):
         return destination.link(shown) + escape(meta.get("tail", ""))
 
     def link_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
+        self._raw.in_link = True
         return self._follow(str(tokens[idx].attrs["href"])).open_tag()
+
+    def link_close(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
+        self._raw.in_link = False
+        return "</a>"
 
     def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
         written, label = str(tokens[idx].attrs["src"]), tokens[idx].content
@@ -244,7 +241,7 @@ class _Writer(RendererHTML):
         self.allowance.tags -= tokens[idx].content.count("<")
         if self.allowance.tags < 0:
             raise TooComplex(f"has more than {MAX_RAW_TAGS:,} HTML tags")
-        return _RAW_REFERENCE.sub(self._raw_reference, tokens[idx].content)
+        return self._raw.rewritten(tokens[idx].content)
 
     html_inline = html_block
 
@@ -252,6 +249,8 @@ class _Writer(RendererHTML):
         code, language = tokens[idx].content, tokens[idx].info.strip().partition(" ")[0]
         if language.lower() == "mermaid":
             return f'<div class="diagram"><pre>{escape(code)}</pre></div>'
+        if language.lower() == "math":
+            return f'<span class="math display">{escape(code)}</span>'
         if language.lower() == "base":
             return _not_drawn(f"<details><summary>Its definition</summary><pre>{escape(code)}</pre></details>", ".base")
         return f'<div class="code"><pre><code>{self.allowance.highlighter.html(code, language)}</code></pre></div>'
@@ -303,7 +302,8 @@ class _Writer(RendererHTML):
 
     def math_inline(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: Any) -> str:
         look = "math" if tokens[idx].type == "math_inline" else "math display"
-        return f'<span class="{look}">{escape(tokens[idx].content)}</span>'
+        formula = tokens[idx].content.strip("`")  # GitHub also takes $`x`$
+        return f'<span class="{look}">{escape(formula)}</span>'
 
     math_inline_double = math_block = math_inline
 

@@ -18,8 +18,8 @@ ATTACHMENT_POLICY = "default-src 'none'; img-src data:; media-src 'self'; style-
 DRAWING_POLICY = "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'"
 
 _TAGS = """a abbr audio b bdi blockquote br caption center cite code dd del details dfn div dl dt em figcaption figure
-h1 h2 h3 h4 h5 h6 hr i img input ins kbd li mark ol p pre q rp rt ruby s samp small span strike strong sub summary sup
-table tbody td tfoot th thead tr u ul var video wbr"""
+h1 h2 h3 h4 h5 h6 hr i img input ins kbd li mark ol p pre q rp rt ruby s samp small source span strike strong sub
+summary sup table tbody td tfoot th thead tr u ul var video wbr"""
 _ATTRIBUTES = {
     "*": {"align", "class", "dir", "id", "lang", "title"},
     "a": {"href", "name"},
@@ -29,6 +29,7 @@ _ATTRIBUTES = {
     "img": {"alt", "height", "src", "width"},
     "input": {"checked"},
     "ol": {"start"},
+    "source": {"src"},
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan"},
     "video": {"src", "width"},
