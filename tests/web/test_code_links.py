@@ -103,6 +103,13 @@ def test_pointer_or_keyboard_shows_a_definition_in_place(tab, url):
     tab.locator("article a:text-is('app/cart.py:101')").focus()
     tab.keyboard.press("Tab")
     expect(preview).to_contain_text("ON_HAND = 3")
+    asked = []
+    tab.on("request", lambda request: "preview" in request.url and asked.append(request.url))
+    tab.clock.install()
+    tab.keyboard.press("Tab")  # to a whole folder
+    tab.clock.run_for(1_000)
+    expect(preview).to_be_hidden()
+    assert asked == []
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{0}"><path d="M0 0L9 9" stroke="currentColor"/></svg>'
 )
 TABLE = "| key | value | meaning |\n|-|-|-|\n| `a_rather_long_name_of_a_key` | `true` | " + "some words " * 12 + "|\n"
+KEYS = "| key | meaning |\n|-|-|\n| `[diagnostics]` | " + "some words " * 30 + "|\n"
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +33,7 @@ def site(tmp_path_factory):
             "index.md": page("Home", "[[pictures]] " + "".join(f"\n\n[[table|Link {n}]]" for n in range(40))),
             "pictures.md": page("Pictures", PICTURES),
             "table.md": f"---\nsummary: {'Many words. ' * 30}The end.\n---\n{TABLE}",
+            "keys.md": KEYS,
             "drawing.svg": SVG.format(300),
             "icon.svg": SVG.format(24),
             "Books.base": "views: []",
@@ -68,6 +70,8 @@ def test_phone_shows_a_whole_summary_and_leaves_a_table_room_for_its_sentences(t
     cell = tab.locator("td").last.bounding_box()
     assert cell["width"] > 150
     assert cell["x"] + cell["width"] <= 390
+    tab.goto(site + "keys.html")
+    assert tab.locator("td code").evaluate("name => name.getClientRects().length") == 1
 
 
 def test_keyboard_alone_reaches_the_text_and_the_tree_and_never_loses_sight_of_its_place(tab, site):
@@ -78,6 +82,9 @@ def test_keyboard_alone_reaches_the_text_and_the_tree_and_never_loses_sight_of_i
     press("Enter")
     for _ in range(30):
         press("Tab")
+    expect(focused).to_have_text("Link 27")
+    for key in ("/", "x", "Escape"):
+        press(key)
     expect(focused).to_have_text("Link 27")
     for _ in range(25):
         press("Shift+Tab")
@@ -91,6 +98,23 @@ def test_keyboard_alone_reaches_the_text_and_the_tree_and_never_loses_sight_of_i
     expect(tab.locator("main :focus, .about :focus")).to_have_count(0)
     press("Escape")
     expect(tab.get_by_role("button", name="Pages")).to_be_focused()
+
+
+def test_tree_scrolls_only_if_the_page_would_be_out_of_sight(tab, site):
+    for height, is_graph_shown in ((300, True), (160, False)):
+        tab.set_viewport_size({"width": 1300, "height": height})
+        tab.goto(site + "table.html")
+        expect(tab.locator(".tree [aria-current]")).to_be_in_viewport(ratio=1)
+        assert (tab.locator(".tree").evaluate("tree => tree.scrollTop") == 0) == is_graph_shown
+
+
+@pytest.mark.parametrize("reader", ["serve", "hub"], indirect=True)
+def test_path_of_a_page_or_folder_will_do_as_its_address(tab, shop, reader):
+    with reader(shop) as url:
+        for typed, title in {"modules/cart.md": "Cart", "modules/cart": "Cart", "modules/": "modules"}.items():
+            tab.goto(url + typed)
+            expect(tab.locator("h1")).to_have_text(title)
+        assert tab.goto(url + "modules/none.md").status == 404
 
 
 def test_graph_keeps_its_filter_finds_drifted_pages_and_marks_where_one_came_from(tab, shop):

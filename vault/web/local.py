@@ -28,7 +28,7 @@ from vault.web.contents.addresses import root_from
 from vault.web.contents.evidence_links import evidence_links
 from vault.web.contents.shown_vault import shown_workspace
 from vault.web.contents.source_addresses import CODE, source_url
-from vault.web.responses import json_document, respond, site_document
+from vault.web.responses import json_document, redirect, respond, site_document
 from vault.web.site.documents import Site
 from vault.web.site.templating import Document
 from vault.web.source_view.view import SourceView
@@ -146,7 +146,8 @@ class LocalReader:
         if "number" in request.path_params:
             url = now.cited_url(address, request.path_params["number"], request.path_params["page"])
             return RedirectResponse(url) if url else respond(request, now.site.not_found(address))
-        return respond(request, site_document(now.site, address, request, now.index))
+        document = site_document(now.site, address, request, now.index)
+        return (redirect(now.site, address) if document.status == 404 else None) or respond(request, document)
 
     def _follow(self) -> None:
         events = watch(

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from vault.search.index import SearchIndex
 from vault.web.contents import addresses
@@ -28,6 +28,12 @@ def site_document(site: Site, address: str, request: Request, index: Callable[[]
         return site.document(address or addresses.HOME) or site.not_found(address)
     except OSError:  # the file went after the vault was listed
         return site.not_found(address)
+
+
+def redirect(site: Site, address: str) -> Response | None:
+    """For `a/b.md`, as commands print it, or `a/b` or `a/`: the way to that page or folder."""
+    meant = site.vault.address_meant_by(address)
+    return RedirectResponse(addresses.url(addresses.root_from(address), meant)) if meant else None
 
 
 def respond(request: Request, document: Document, *, storable: bool = True) -> Response:

@@ -16,7 +16,7 @@ from vault.web.hub.places import NEWEST, NEWS, PROGRESS, Place, place_of
 from vault.web.hub.revision_sites import RevisionSites
 from vault.web.hub.run_notice import is_running, run_notice
 from vault.web.hub.sign_in import FrontDesk
-from vault.web.responses import json_document, respond, site_document
+from vault.web.responses import json_document, redirect, respond, site_document
 from vault.web.site.templating import Document, html_document, static_document
 
 _KEPT_PASTS = 12
@@ -72,4 +72,6 @@ class HubReader:
             life = history.life(place.address.removeprefix(NEWEST))
             return RedirectResponse(place.page_link(life[-1].version.path) if life else place.link())
         document = site_document(site, place.address, request, index)
-        return (history.document(request.query_params) or document) if document.status == 404 else document
+        if document.status != 404:
+            return document
+        return history.document(request.query_params) or redirect(site, place.address) or document

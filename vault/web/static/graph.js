@@ -44,12 +44,20 @@
     document.querySelector(".graph-list ul").replaceChildren(...rows);
   }
 
+  // The shapes of the dots in the tree, since red and orange alone are hard to tell apart.
+  function outline(page, context) {
+    const [{ x, y }, size] = [page, radius(page)];
+    if (page.status === "broken") return context.rect(x - size, y - size, 2 * size, 2 * size);
+    if (page.status !== "stale") return context.arc(x, y, size, 0, 2 * Math.PI);
+    for (const [right, down] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) context.lineTo(x + 1.25 * size * right, y + 1.25 * size * down);
+  }
+
   function paint(page, context) {
     const near = page === hovered || hovered?.near.has(page);
     context.globalAlpha = hovered && !near ? 0.2 : 1;
     context.fillStyle = colours[page.status];
     context.beginPath();
-    context.arc(page.x, page.y, radius(page), 0, 2 * Math.PI);
+    outline(page, context);
     context.fill();
     if (page === cameFrom) {
       Object.assign(context, { strokeStyle: colours.text, lineWidth: 2 });

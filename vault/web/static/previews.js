@@ -59,7 +59,8 @@
     if (!box.contains(target)) timer = setTimeout(hide, DELAY);
   });
   addEventListener("focusin", ({ target }) => {
-    if (codeLink(target) && target.matches(":focus-visible")) want(target);
+    // Tab stops at every link on its way, and the top of a whole file is not worth covering the text for.
+    if (codeLink(target)?.hash && target.matches(":focus-visible")) want(target);
     else if (!box.contains(target)) hide();
   });
   addEventListener("pointerdown", ({ target }) => box.contains(target) || hide());

@@ -38,7 +38,11 @@ function setUpFrame() {
   });
   const menu = document.querySelector(".top .menu");
   const tree = document.querySelector(".tree");
-  const centreTree = () => (tree.scrollTop = (tree.querySelector("[aria-current]")?.offsetTop ?? 0) - tree.clientHeight / 2);
+  // The views above the tree stay in sight for as long as this page does too.
+  const centreTree = () => {
+    const { offsetTop = 0, offsetHeight = 0 } = tree.querySelector("[aria-current]") ?? {};
+    tree.scrollTop = offsetTop + 2 * offsetHeight > tree.clientHeight ? offsetTop - tree.clientHeight / 2 : 0;
+  };
   const isTreeOpen = () => document.body.classList.contains("tree-open");
   // On a narrow screen the tree covers the page, and the keyboard must not wander under it.
   const showTree = (shown) => {
@@ -104,6 +108,8 @@ async function drawFormulas(formulas) {
 function setUpPage() {
   // A browser narrows a column of sentences to one word before it lets a table scroll.
   for (const cell of document.querySelectorAll(".prose td")) cell.classList.toggle("wordy", cell.textContent.length > 40);
+  // On a phone a long name has to break, but a short one is easier to read whole.
+  for (const name of document.querySelectorAll(".prose td code")) name.classList.toggle("long", /\S{17}/.test(name.textContent));
   document.querySelectorAll(".prose pre, .scroller, .numbered").forEach(offerScrolling);
   for (const [selector, draw] of [[".prose .diagram:has(> pre)", drawDiagrams], [".prose .math", drawFormulas]]) {
     const found = [...document.querySelectorAll(selector)];

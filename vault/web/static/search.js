@@ -9,6 +9,7 @@
   let answered = Promise.resolve(); // settles once the list answers the query that was asked last
   let chosen = -1;
   let index;
+  let cameFrom; // what had the focus before the search box
 
   async function buildIndex() {
     await loadScript("_/search-data.js");
@@ -81,14 +82,23 @@
     show(false);
   }
 
+  function leave() {
+    close();
+    input.blur();
+    cameFrom?.focus({ preventScroll: true });
+  }
+
   input.addEventListener("input", update);
-  input.addEventListener("focus", update);
+  input.addEventListener("focus", ({ relatedTarget }) => {
+    cameFrom = relatedTarget;
+    update();
+  });
   input.addEventListener("keydown", (event) => {
     const actions = {
       ArrowDown: () => choose(chosen + 1),
       ArrowUp: () => choose(chosen - 1),
       Enter: openChosen,
-      Escape: () => (close(), input.blur()),
+      Escape: leave,
     };
     if (event.key === "Tab") close();
     if (!Object.hasOwn(actions, event.key) || event.isComposing) return;
