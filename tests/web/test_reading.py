@@ -136,6 +136,19 @@ def test_graph_keeps_its_filter_finds_drifted_pages_and_marks_where_one_came_fro
         expect(listed).to_have_text(drifted)
 
 
+def test_page_says_when_it_no_longer_follows_the_vault(tab, folder):
+    notice = tab.locator(".behind")
+    with served(folder.write({".vault.toml": "", "README.md": page("Home")})) as url:
+        tab.goto(url)
+        expect(tab.locator("h1")).to_have_text("Home")
+        folder.write({".vault.toml": "ignore = [", "README.md": page("Edited")})
+        expect(notice).to_contain_text(".vault.toml cannot be read")
+        folder.write({".vault.toml": ""})
+        expect(tab.locator("h1")).to_have_text("Edited")
+        expect(notice).to_be_hidden()
+    expect(notice).to_contain_text("vault serve does not answer")
+
+
 def test_saving_a_file_leaves_an_open_diff_and_a_half_typed_search(tab, shop):
     with served(shop) as url:
         tab.goto(url + "modules/pricing.html")

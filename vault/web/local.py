@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -32,6 +33,7 @@ from vault.web.responses import json_document, redirect, respond, site_document
 from vault.web.site.documents import Site
 from vault.web.site.templating import Document
 from vault.web.source_view.view import SourceView
+from vault.workspace.location import SETTINGS_FILES
 from vault.workspace.path_patterns import obsidian_matcher
 from vault.workspace.workspace import Workspace
 
@@ -105,8 +107,8 @@ def _code_state(workspace: Workspace) -> object:
 class LocalReader:
     """Serves the work tree, and calls `open_vault` again after each change.
 
-    `complain` hears why a change could not be shown. The last good state is served meanwhile. `track` is told
-    how far the first reading of the code has come.
+    `complain` hears why a change could not be shown. The last good state is served meanwhile, under a notice.
+    `track` is told how far the first reading of the code has come.
     """
 
     def __init__(
@@ -124,6 +126,7 @@ class LocalReader:
         self._index = SearchIndex(index_file(workspace.location))
         self._now = _LoadedVault(workspace, self._index)
         self._asked_at = 0.0
+        self._trouble = ""  # why the last change could not be shown
         self._stop = threading.Event()
         self._watcher = threading.Thread(target=self._follow, daemon=True)
         self._watcher.start()
@@ -140,7 +143,7 @@ class LocalReader:
             return PlainTextResponse("This reader does not answer to that host name.", 421)
         now, address, self._asked_at = self._now, request.scope["path"][1:], time.monotonic()
         if address == "_/version.json":
-            return respond(request, json_document(now.version))
+            return respond(request, json_document({"version": now.version, "trouble": self._trouble}))
         if address.startswith(CODE):
             return respond(request, now.code(address, request.query_params))
         if "number" in request.path_params:
@@ -152,7 +155,7 @@ class LocalReader:
     def _follow(self) -> None:
         events = watch(
             self.root,
-            watch_filter=lambda _, path: not is_hidden(os.path.relpath(path, self.root)),
+            watch_filter=lambda _, path: _matters(Path(os.path.relpath(path, self.root)).as_posix()),
             debounce=400,
             stop_event=self._stop,
             rust_timeout=_SOURCE_POLL_MS,
@@ -161,7 +164,14 @@ class LocalReader:
         )
         for changes in events:
             try:
-                if changes or (time.monotonic() - self._asked_at < _IDLE_SECONDS and self._now.code_moved()):
-                    self._now = _LoadedVault(self._open_vault(), self._index)
+                is_read = time.monotonic() - self._asked_at < _IDLE_SECONDS
+                if changes or (is_read and (self._trouble or self._now.code_moved())):
+                    self._now, self._trouble = _LoadedVault(self._open_vault(), self._index), ""
             except (GroundvaultError, OSError) as error:
-                self._complain(f"not reloaded: {error}")
+                if str(error) != self._trouble:
+                    self._complain(f"not reloaded: {error}")
+                self._trouble = str(error)
+
+
+def _matters(path: str) -> bool:
+    return path in SETTINGS_FILES or not is_hidden(path)

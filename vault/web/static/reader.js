@@ -19,11 +19,12 @@ function loadScript(address) {
   return new Promise((onload, onerror) => document.head.append(element("script", { src: root + address, onload, onerror })));
 }
 
-function poll(address, milliseconds, hear) {
+function poll(address, milliseconds, hear, miss = () => {}) {
   const ask = async () => {
     if (document.hidden) return;
     const reply = await fetch(root + address).catch(() => null);
     if (reply?.ok) hear(await reply.json());
+    else miss();
   };
   setInterval(ask, milliseconds);
   ask();

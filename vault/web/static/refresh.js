@@ -45,8 +45,19 @@
     }
   }
 
+  // A verdict that is no longer kept up must not pass for a current one.
+  const notice = element("p", { className: "notice behind", role: "status", hidden: true });
+  function warn(reason) {
+    const words = reason ? `This page may be out of date: ${reason}` : "";
+    if (words !== notice.textContent) Object.assign(notice, { textContent: words, hidden: !words });
+  }
+
   let refreshing = null;
-  poll("_/version.json", 1000, (version) => {
+  function hear({ version, trouble }) {
+    warn(trouble);
     if (version !== shown) refreshing ??= refresh().finally(() => (refreshing = null));
-  });
+  }
+
+  document.body.append(notice);
+  poll("_/version.json", 1000, hear, () => warn("vault serve does not answer."));
 })();
