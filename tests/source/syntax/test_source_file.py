@@ -35,6 +35,7 @@ GUESSED = [
     ("a.rs", "NAMES", "lazy_static! {\n    static ref A: u8 = 1;\n    «pub static ref NAMES: Vec<u8> = {\n        f()\n    };»\n}\n"),
     ("a.rs", "DEPTH", "thread_local!(«static DEPTH: Cell<u8> = Cell::new(0)»);\nfn f() {}\n"),
     ("a.py", "B", "«A, B = (\n    1,\n    2,\n)»\nC = 3\n"),
+    ("a.py", "Cart.size", "class Cart:\n  def __init__(self):\n    «self.size: Dict[\n      a,\n      Union[\n        b,\n      ],\n    ] = {}»\n    self.b = 1\n"),
     ("a.py", "Cart.size", "class Cart:\n    def f(self):\n        self.size = 2\n    def __init__(self):\n        «self.size: Dict[a, b] = g(\n            1)»\n"),
     ("a.js", "Cart.size", "class Cart {\n  constructor() { «this.size = 1»; }\n}\n"),
     ("a.ts", "Cart.size", "class Cart {\n  constructor(«private size: number») {}\n}\n"),

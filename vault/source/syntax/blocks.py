@@ -18,11 +18,14 @@ from vault.source.syntax.statements import statements
 
 CONSTRUCTORS = frozenset({"__init__", "__post_init__", "__construct", "constructor", "init", "initialize", "new"})
 
+# The rest of an annotation that a formatter has wrapped, from its opening bracket up to the `=`.
+WRAPPED_TYPE = r"[\[(<]\n[^=]{1,2000}\n[ \t]*+[\])>](?= *=)"
+
 _MAX_STATEMENTS = 50_000
 _LONGEST_HEAD = 8_000  # bytes of a statement in which to look for its name
 
 _ANNOTATION = r"(?:(?:@[\w.:]++(?:\( *+\))?|\#?\[ *+\])\s*+)++|@(?:spec|impl|doc)\b.*"
-_TYPE = r" *+:(?:\[[^=\n]{1,200}\]|[^=\n,)]){1,200}+"
+_TYPE = rf" *+:(?:{WRAPPED_TYPE}|\[[^=\n]{{1,200}}\]|[^=\n,)]){{1,200}}+"
 _HOLDS_LOCALS = r"(?:init|get|set|static|test|comptime|for|while)\b|[^{\n]*?(?:(?<!!)\(|=|\"|\bfunction\b)"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from vault.source.syntax.blocks import WRAPPED_TYPE
 from vault.source.syntax.definitions import Definition
 from vault.source.syntax.facts.literals import Worth, worth_of
 from vault.source.syntax.facts.signatures import parameters
@@ -14,7 +15,8 @@ from vault.source.syntax.source_file import SourceFile
 _MAX_PLACES = 1_000  # of one name in one file
 
 _FALLBACK = r"(?:\?\?=?|\|\|=?|\?:|\bor\b|\.(?:unwrap_or|orElse|getOrElse)\(|\.unwrap_or_else\(\|_?\|)"
-_TYPE = r"[?!]?\s*+:(?!:)(?:\[[^=\n]{1,200}\]|<[^=\n]{1,200}>|[^=,;\n(){}]){1,200}+"
+_PART_OF_TYPE = r"\[[^=\n]{1,200}\]|<[^=\n]{1,200}>|[^=,;\n(){}]"
+_TYPE = rf"[?!]?\s*+:(?!:)(?:{WRAPPED_TYPE}|{_PART_OF_TYPE}){{1,200}}+"
 _SIGN = rf"(?:{_TYPE})? *+[:?]?{EQUALS}| *+(?::(?![:=])|=>|\\\\)"
 # Calls that take a name and then its default: lookups, and the flags of Go's libraries.
 _TAKES_DEFAULT = (
