@@ -145,6 +145,15 @@ def test_broken_chapter_and_index_are_taken_up_whatever_the_range(drifted):
     assert "work_m0" in drifted.calls()[-1]["prompt"]
 
 
+def test_chapter_may_quote_the_index_that_it_draws_on(drifted):
+    drifted.wiki.commit({"docs/00-start-here.md": None, "index.md": drifted.wiki.read("index.md") + "\nIt is a toy.\n"})
+    chapter = {"docs/00-start-here.md": page("Start", "[[m0]] is a toy, with `work_of_fiction`.")}
+    quote = {"verdict": "true", "path": "index.md", "quote": "It is a toy."}
+    drifted.agent(do={"docs": [{"write": chapter}], "repair": [{**LEAVE, "answer": quote}]})
+    assert drifted.json("sweep")["unsure"] == []
+    assert drifted.calls()[-1]["step"] == "repair"
+
+
 def test_prompt_holds_every_hunk_once_the_relevant_first_and_whole_messages(drifted):
     filler = "".join(f"def spare_{number}():\n    return {number}\n\n\n" for number in range(9))
     drifted.code.commit({"src/m1.py": filler + module("m1", 2)})

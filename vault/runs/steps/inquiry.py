@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from linkgraph.conventions import is_topic
+from linkgraph.conventions import is_index, is_topic
 from linkgraph.errors import Refusal
 from linkgraph.rules.rule import Finding
 from vault.agent.adapters.interface import Agent
@@ -177,7 +177,7 @@ class Inquiry:
         in_source = source_text(judge.source)
 
         def text_of(path: str) -> str | None:
-            if self._step.quotes_pages and path in judge.graph.paths and is_topic(path):
+            if self._step.quotes_pages and path in judge.graph.paths and (is_topic(path) or is_index(path)):
                 return judge.workspace.text(path)
             return in_source(path)
 
