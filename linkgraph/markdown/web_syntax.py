@@ -112,13 +112,19 @@ def _in_code_span(body: Body, offset: int) -> bool:
 def _tag_link(index: LineIndex, body: Body, tag: Tag) -> Link | None:
     from html import unescape
 
-    span = tag.values.get(ADDRESS_ATTRIBUTES.get(tag.name, ""))
+    span = tag.values.get(ADDRESS_ATTRIBUTES.get(tag.name, "")) or _only_candidate(index.text, tag)
     if span is None:
         return None
     url = unescape(index.text[slice(*span)])
     if url.startswith("#") and any(name in ("title", "role") or name.startswith("data-") for name in tag.values):
         return None  # it is there for its tooltip or for a script, and is not meant to lead anywhere
     return _link(index, body, url, tag.start, span, "html", embed=tag.name != "a")
+
+
+def _only_candidate(text: str, tag: Tag) -> tuple[int, int] | None:
+    """A `srcset` that is one plain address, as a `<picture>` has for each theme on GitHub."""
+    span = tag.values.get("srcset") if tag.name == "source" else None
+    return span if span and not re.search(r"[\s,]", text[slice(*span)]) else None
 
 
 def _link(

@@ -151,6 +151,7 @@ def test_page_is_no_orphan_if_github_or_a_menu_leads_to_it(project):
     [
         ("[x]\n\n[x]: guide.md", {"docs/guide.md": None}),
         ('<img src="img/a%20b.png">', {"docs/img/a b.png": None}),
+        ('<picture><source srcset="img/a%20b.png"><img src="guide.md"></picture>', {"docs/img/a b.png": None}),
         ("[x](flows/)", {"docs/flows/README.md": None}),
         ("[x](flows/#flows)", {"docs/flows/README.md": "# Streams\n"}),
         ("[x](guide.md#old.name)", {"docs/guide.md": GUIDE.replace("Old.name", "new")}),
