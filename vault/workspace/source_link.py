@@ -22,10 +22,12 @@ class NoSource(GroundvaultError):
     """A command needs the code, and none is known."""
 
     def __init__(self, location: Location) -> None:
-        super().__init__(
-            f"nothing says which code the vault at {location.root} describes",
-            "pass --source REPO, or record it once with `vault init --source REPO`",
-        )
+        message = f"nothing says which code the vault at {location.root} describes"
+        hint = "pass --source REPO, or record it once with `vault init --source REPO`"
+        if location.repository is None:
+            message += ", and it is in no git repository"
+            hint = f"run this in a git clone of the code; or {hint}"
+        super().__init__(message, hint)
 
 
 def find_source(location: Location, given: Path | None = None) -> Repository | None:
