@@ -163,3 +163,28 @@ def test_large_file_is_gated_like_a_small_one(repo, warm):
     edit(shop, NEW_PRICE, ("Hello", "Hi"), ("filler_7(", "seventh(")).git("add", "-u")
     rows = shop.json("stale", "--staged", expect=1)["pages"]
     assert {row["path"] for row in rows if row["introduced"]} == {"shop.md", "lines.md", "uncited.md"}
+
+
+def test_merge_answers_only_for_drift_that_neither_side_had(repo, warm):
+    shop = gated(repo, warm)
+    shop.git("switch", "-qc", "side")
+    edit(shop, NEW_PRICE).commit()
+    shop.git("switch", "-q", "-")
+    shop.commit({"README.md": "Hello.\n"})
+    shop.git("merge", "-q", "--no-commit", "side")
+    shop.vault("stale", "--staged")
+    edit(shop, NEW_FEE).git("add", "app.py")
+    refusal = commit(shop, expect=1).stderr
+    assert FEE in refusal and PRICE not in refusal
+    edit(shop, NEW_FEE[::-1]).git("add", "app.py")
+    assert commit(shop).stderr == "" and drifted(shop) == {PRICE}
+
+
+def test_page_that_arrives_behind_its_code_is_committed_and_shows_as_drifted(repo, warm):
+    shop = edit(gated(repo, warm), ("doubles", "multiplies"), path="wiki/shop.md")
+    shop.vault("ground", "shop")
+    shop.git("stash", "-q")
+    edit(shop, NEW_PRICE).commit()
+    shop.git("stash", "pop")
+    assert commit(shop, "-a").stderr == ""
+    assert drifted(shop) == {PRICE.replace("doubles", "multiplies")}

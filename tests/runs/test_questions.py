@@ -240,3 +240,22 @@ def test_program_from_before_there_were_questions_completes_a_sweep_and_a_regrou
         assert (result["state"], result["pages"], result["unsure"]) == ("complete", [M0], [])
     assert "gives 2" in project.wiki.read(M0)
     project.assert_true_and_whole()
+
+
+def test_program_that_changes_only_white_space_vouches_for_nothing(drifted):
+    pad = "sh -c 'echo >> \"$GROUNDVAULT_DRAFT/$GROUNDVAULT_PAGE\"'"
+    assert drifted.json("reground", "--agent-command", pad)["unsure"] == [M1]
+    assert drifted.verdict(M1)["status"] == "stale"
+
+
+def test_agent_cannot_clear_drift_by_dropping_the_citations(drifted):
+    uncited = {"write": {M1: page("M1", "It works.")}}
+    drifted.agent(do={M1: [uncited], "repair": [LEAVE]})
+    assert drifted.json("reground", expect=1)["state"] == "incomplete"
+    assert "no longer cites its code" in drifted.calls()[-1]["prompt"]
+    assert drifted.verdict(M1)["status"] == "stale"
+
+
+def test_run_with_nothing_to_do_names_the_draft_that_waits(drifted):
+    waiting = drifted.json("reground", "--draft")["run"]
+    assert f"vault runs accept {waiting}" in drifted.vault("reground").stderr

@@ -15,6 +15,7 @@ from vault.publish.syncing import Synced
 from vault.runs.decisions import needs_user
 from vault.runs.kinds.interface import RunRequest
 from vault.runs.lifecycle import RunOptions, preview_run, publish, start_run
+from vault.runs.record.journal import Journal
 from vault.runs.record.run import Run
 from vault.runs.run_progress import RunProgress
 from vault.runs.steps.agent_pool import Budget
@@ -93,6 +94,10 @@ def carry_out(args: Namespace, location: Location, request: RunRequest) -> int:
     run = start_run(location, request, options)
     if run is None:
         tell(request.kind.idle_note)
+        for waiting in (old for old in Journal(location).runs() if old.awaits_review):
+            tell(
+                f"The draft of run {waiting.id} is not in the vault yet: `vault runs accept {waiting.id}` brings it in."
+            )
     return conclude(args, location, run, options)
 
 

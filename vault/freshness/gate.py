@@ -12,12 +12,30 @@ from vault.source.source import Source
 from vault.source.syntax.outline import LARGE_BYTES
 
 
+def outgrown_by_next_commit(judge: Judge, pages: Collection[str], head: str) -> dict[str, list[Evidence]]:
+    """What is not committed yet has outgrown. In a merge, that is the drift which none of its parents had."""
+    found = outgrown_since(judge, pages, head)
+    for parent in judge.source.repository.merge_heads():
+        there = outgrown_since(judge, list(found), parent)
+        found = {path: both for path in there if (both := [item for item in found[path] if item in there[path]])}
+    return found
+
+
 def outgrown_since(judge: Judge, pages: Collection[str], fork: str) -> dict[str, list[Evidence]]:
     """The same as `introduced_drift`, for the work of judging only what differs from the source commit `fork`."""
     changed = judge.source.changed_since(fork)
     whole = judge.verdicts(_edited_pages(judge, pages, changed))
-    found = introduced_drift(judge, whole.values(), fork)
+    found = {
+        path: blamed
+        for path, evidence in introduced_drift(judge, whole.values(), fork).items()
+        if (blamed := [item for item in evidence if _is_the_changes_doing(item, changed)])
+    }
     return found | outgrown_by(judge, [path for path in pages if path not in whole], fork, changed)
+
+
+def _is_the_changes_doing(item: Evidence, changed: Collection[str]) -> bool:
+    """A page or a stamp may bring drift to light, as a run's late or unsure result does, but only code outgrows it."""
+    return item.status == "broken" or item.file in changed
 
 
 def outgrown_by(judge: Judge, pages: Collection[str], fork: str, changed: Collection[str]) -> dict[str, list[Evidence]]:

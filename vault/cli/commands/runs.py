@@ -91,8 +91,9 @@ def _diff(args: Namespace, location: Location, chosen: Run) -> list[str]:
 def _accept(args: Namespace, location: Location, chosen: Run) -> list[str]:
     applied, skipped = control.accept_run(location, chosen.id, args.keep_mine, _warn)
     next_step = "Commit them as you would code." if location.prefix or chosen.staged else "They are committed."
+    what = f"the changes to {count(len(applied), 'page')}" if applied or skipped else "the stamps; no page changed"
     return [
-        f"Applied the changes to {count(len(applied), 'page')}. {next_step}",
+        f"Applied {what}. {next_step}",
         *(f"  kept your {path}" for path in skipped),
     ]
 

@@ -17,7 +17,7 @@ from vault.cli.output import verdict_formats as formats
 from vault.cli.output.finding_formats import as_github_log
 from vault.cli.output.progress_line import progress_line
 from vault.cli.output.terminal import print_json, tell
-from vault.freshness.gate import outgrown_since
+from vault.freshness.gate import outgrown_by_next_commit, outgrown_since
 from vault.freshness.judge import Judge, judge_pages
 from vault.freshness.verdict import Evidence, Verdict
 from vault.workspace.workspace import Workspace
@@ -52,7 +52,8 @@ def run(args: Namespace) -> int:
     pages = named or [path for path in workspace.graph.pages if not ignored(path)]
     if judge:
         judge.source.track = progress_line()
-    introduced = outgrown_since(judge, pages, fork) if judge and fork else {}
+    outgrown = outgrown_by_next_commit if args.staged else outgrown_since
+    introduced = outgrown(judge, pages, fork) if judge and fork else {}
     if args.staged and not (named or args.json or args.summary or args.all or args.strict):
         pages = list(introduced)  # a hook says nothing of the others
     verdicts = judge.verdicts(pages) if judge else judge_pages(workspace, pages)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from vault.freshness.gate import outgrown_by, outgrown_since
+from vault.freshness.gate import outgrown_by, outgrown_by_next_commit
 from vault.freshness.judge import Judge
 from vault.freshness.verdict import Evidence
 from vault.manage.mending.doubts import Doubt, doubts_from, judged_pages
@@ -17,7 +17,7 @@ def judge_of_change(workspace: Workspace) -> Judge:
 def outgrown_by_change(judge: Judge) -> list[Doubt]:
     """By all that differs between the last commit and the code as the judge has it."""
     head = judge.source.commit
-    return _doubts(judge, outgrown_since(judge, judged_pages(judge.workspace), head)) if head else []
+    return _doubts(judge, outgrown_by_next_commit(judge, judged_pages(judge.workspace), head)) if head else []
 
 
 def outgrown_by_files(judge: Judge, files: Collection[str]) -> list[Doubt]:

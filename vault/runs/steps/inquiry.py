@@ -21,7 +21,7 @@ from vault.freshness.stamps.answers import (
     source_text,
 )
 from vault.freshness.stamps.grounding import Contents, ground
-from vault.freshness.stamps.questions import GENERAL, Question, questions_about, questions_from, still_standing
+from vault.freshness.stamps.questions import GENERAL, Question, questions_about, questions_from, still_standing, wording
 from vault.freshness.stamps.stamp import Checker
 from vault.runs.record.exchanges import Exchange
 from vault.runs.record.run import Doubt
@@ -99,7 +99,7 @@ class Inquiry:
         result = Result(dict(written), {}, [], found, [])
         for path in dict.fromkeys([*vouched, *written]) if not found.barriers else ():
             flaws = [finding for finding in found.flaws if finding.path == path]
-            self._weigh_page(result, old, new, path, flaws, is_changed=path in written)
+            self._weigh_page(result, old, new, path, flaws, is_changed=path in written and _is_reworded(old, new, path))
         return result
 
     def _weigh_page(
@@ -182,6 +182,11 @@ class Inquiry:
             return in_source(path)
 
         return text_of
+
+
+def _is_reworded(old: Judge, new: Judge, path: str) -> bool:
+    """A change to white space alone leaves a page as it was."""
+    return path not in old.graph.paths or wording(old.workspace.text(path)) != wording(new.workspace.text(path))
 
 
 def _mends_citation(old: Judge, new: Judge, path: str) -> bool:

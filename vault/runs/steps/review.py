@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from linkgraph.conventions import is_index
+from linkgraph.conventions import is_index, is_topic
 from linkgraph.errors import Refusal
 from linkgraph.findings import introduced
 from linkgraph.markdown.read_page import parse_page
@@ -104,6 +104,18 @@ def _overreach(old: Judge, new: Judge, path: str) -> Iterator[Problem]:
         yield Problem(f"{path}: only a person may add to `{OPT_OUT_KEY}`", "remove what you added")
     if old_text and is_record(path, page, text) and not is_record(path, was, old_text):
         yield Problem(f"{path} now reads as a dated record, which is not checked", "keep its title and its opening")
+    if old_text and not _cites_code(new, path) and _cites_live_code(old, path):
+        yield Problem(f"{path} no longer cites its code, so no drift would show", "list that code under `files`")
+
+
+def _cites_code(judge: Judge, path: str) -> bool:
+    return any(subject.kind != "inherited" for subject in judge.subjects.present(path))
+
+
+def _cites_live_code(judge: Judge, path: str) -> bool:
+    """Whether a topic page cites code, and all of it is still there. If some is gone, its topic may be too."""
+    cited = judge.verdicts([path])[path].citations
+    return bool(cited) and not any(item.status == "broken" for item in cited) and is_topic(path)
 
 
 def _was(old: Judge, path: str) -> Page:
