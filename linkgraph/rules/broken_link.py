@@ -7,6 +7,7 @@ A canvas group's background counts as a link here, and so does a name in a base,
 
 After a rename, `vault lint --fix` rewrites the links, and `vault mv` does both at once. After a deletion or a
 reworded heading, change the link. If a renamed page's link now reaches another page of its old name, this is a warning.
+`log.md` tells of the past, so it may go on linking to what is deleted.
 
 ```console
 $ cat index.md
@@ -23,6 +24,7 @@ index.md:1:3: error[broken-link] [[auth]] no longer resolves: this change rename
 
 from collections.abc import Iterator
 
+from linkgraph.conventions import LOG
 from linkgraph.rules.missing_anchor import anchor_hint
 from linkgraph.rules.rule import Problem, Rule, link_problem
 from linkgraph.rules.scope import Failure, Scope
@@ -32,12 +34,18 @@ _FIX = "vault lint --fix"
 
 def check(scope: Scope) -> Iterator[Problem]:
     for failure in scope.failures:
-        if failure.was is not None:
+        if failure.was is not None and not _is_only_recorded(scope, failure):
             cause, hint = _explain(scope, failure)
             yield link_problem(failure.edge, f"no longer resolves: this change {cause}", hint)
     for edge, _, meant in scope.diverted:
         problem = link_problem(edge, f"now leads to {edge.resolved}, but its page is now {meant}", _FIX)
         yield problem._replace(severity="warning")
+
+
+def _is_only_recorded(scope: Scope, failure: Failure) -> bool:
+    """The log tells of the past, so it may name a page that is deleted since."""
+    assert failure.was and scope.past
+    return failure.edge.source == LOG and failure.was.resolved not in scope.past.renames
 
 
 def _explain(scope: Scope, failure: Failure) -> tuple[str, str]:

@@ -213,6 +213,21 @@ def test_page_with_conflict_markers_is_unknown(shop):
     assert shop.status == "unknown"
 
 
+def test_page_whose_citations_cannot_be_parsed_is_unknown(shop):
+    shop.cite().write({"wiki/p.md": "---\nfiles: [\n  - app.py\n---\n# P\n", "wiki/q.md": "---\na: [\n---\n# Q\n"})
+    assert (shop.status, shop.verdict("q.md").status) == ("unknown", "uncited")
+
+
+def test_definition_that_moves_to_an_uncited_file_is_said_to_have(shop):
+    shop.cite(body="See `total_price`.")
+    function = CODE[CODE.index("def total_price") : CODE.index("def unnamed")]
+    shop.commit({"app.py": "from prices import total_price\n" + CODE.replace(function, ""), "prices.py": function})
+    assert [(item.status, item.line, item.reason) for item in shop.verdict().evidence] == [
+        ("touched", 7, "`total_price` in app.py moved to prices.py")
+    ]
+    assert "`total_price`, which has moved to prices.py" in shop.vault("ground", "p").stderr
+
+
 def digest(text):
     return [paragraph_digest(paragraph) for paragraph in paragraphs(parse_page("p.md", text.encode()), text)]
 
@@ -224,6 +239,8 @@ def digest(text):
         ("In `src/a.py:10-12`, and `lib/old/`.", "In `b.py:7`, and `lib/new/`."),
         ("At a.rs#L5, or line 9.", "At src/a.rs#L8-L9, or line 12."),
         ("> One\n> two", "- One two"),
+        ("`f` strips the padding.", "`f` **strips** _the_ ==padding==. <!-- todo --> %% see %% ^abc123"),
+        ("It pads with zero.", "It [pads](p.md) [[w|with]] `zero`."),
         ("```\n# src/a.py:1\nf()\n```", "- x\n  ```\n  # lib/a.py:5\n\n  f()\n  ```"),
     ],
 )
@@ -235,6 +252,8 @@ def test_targets_paths_line_numbers_and_wrapping_are_no_edit(before, after):
     ("before", "after"),
     [
         ("It is `/api/v1`.", "It is `/api/v2`."),
+        ("It takes `*args`.", "It takes `args`."),
+        ("It calls a_b.", "It calls ab."),
         ("It is `1/2`.", "It is `1/3`."),
         ("It gives `[[1]]`.", "It gives `[[2]]`."),
         ("```\nx = reply.json\n```", "```\nx = reply.xml\n```"),

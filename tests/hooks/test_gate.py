@@ -188,3 +188,26 @@ def test_page_that_arrives_behind_its_code_is_committed_and_shows_as_drifted(rep
     shop.git("stash", "pop")
     assert commit(shop, "-a").stderr == ""
     assert drifted(shop) == {PRICE.replace("doubles", "multiplies")}
+
+
+def test_moving_the_wiki_brings_no_old_drift_to_the_gate(repo, warm):
+    shop = gated(repo, warm)
+    edit(shop, NEW_PRICE, RENAMED_FEE).commit()
+    shop.git("mv", "wiki", "notes")
+    assert "outgrows" not in commit(shop).stderr
+
+
+def test_deleting_a_page_that_only_the_log_links_to_is_not_refused(repo, warm):
+    shop = gated(repo, warm)
+    shop.commit({"wiki/log.md": "# Log\n\n- Pages: [[shop]], [[old]]\n", "wiki/old.md": "# Old\n\nIt is going.\n"})
+    shop.git("rm", "-q", "wiki/old.md")
+    commit(shop)
+    shop.git("mv", "wiki/shop.md", "wiki/store.md")
+    assert "renames it to store.md" in commit(shop, expect=1).stderr
+
+
+def test_confirming_says_that_it_stages_edits_of_the_page(repo, warm):
+    shop = edit(gated(repo, warm), NEW_PRICE)
+    shop.git("add", "app.py")
+    edit(shop, ("welcomes", "greets"), path="wiki/shop.md")
+    assert "staged your edits to shop.md" in shop.vault("ground", "--staged").stderr

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.loop_sample import FEE, GREETING, NEW_FEE, NEW_PRICE, PRICE, RENAMED_FEE, drifted, edit, sample_files
+from tests.loop_sample import FEE, GREETING, NEW_FEE, NEW_PRICE, PAGE, PRICE, RENAMED_FEE, drifted, edit, sample_files
 from tests.support import VAULT
 from vault.manage.editor import editor_arguments
 
@@ -128,3 +128,10 @@ def test_doubt_of_the_check_is_asked_about_until_someone_vouches(repo, warm):
 )
 def test_editor_opens_at_the_paragraph_if_it_can(editor, arguments):
     assert editor_arguments(editor, Path("a.md"), 7) == arguments
+
+
+def test_same_sentence_under_two_headings_is_asked_about_twice(repo, warm):
+    repo.commit({**sample_files(), "wiki/shop.md": f"{PAGE}\n## Again\n\n{PRICE}\n"})
+    shop = edit(warm.folder(repo.path), NEW_PRICE)
+    review(shop, warm, "y\ns\n", expect=1)
+    assert drifted(shop) == {PRICE}

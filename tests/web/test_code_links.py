@@ -147,7 +147,7 @@ def test_published_page_leads_to_the_lines_on_the_forge_and_holds_no_source(tab,
     assert links["the stock"] == links["ON_HAND"] == f"{files}/stock.py#L2-2"
 
 
-def test_evidence_leads_to_its_own_lines_though_the_page_does_not_name_them(tab, tmp_path):
+def test_evidence_leads_to_its_own_lines_though_the_page_does_not_name_them(tab, tmp_path, hub):
     repo = project(tmp_path / "repo")
     settings = FILLER.lower() + "[search]\ndebounce_ms = 120\n"
     text = page("Settings", "Filler.\n\n" * 40 + "By default, `debounce_ms = 120`.", ["settings.toml"])
@@ -159,10 +159,11 @@ def test_evidence_leads_to_its_own_lines_though_the_page_does_not_name_them(tab,
         expect(tab.locator(".cited")).to_have_text("debounce_ms = 0")
         tab.get_by_role("link", name="Back to Settings").click()
         expect(tab.locator("mark.disproved")).to_be_in_viewport()
-    with exported(repo, tmp_path) as url:
-        tab.goto(url + "settings.html")
-        href = tab.locator(".disproof .see-code").get_attribute("href")
-        assert href == f"https://gitlab.com/us/shop/-/blob/{changed}/settings.toml#L102-102"
+    for published in (exported(repo, tmp_path), on_hub(repo, hub)):
+        with published as url:
+            tab.goto(url + "settings.html")
+            href = tab.locator(".disproof .see-code").get_attribute("href")
+            assert href == f"https://gitlab.com/us/shop/-/blob/{changed}/settings.toml#L102-102"
 
 
 def test_uncommitted_code_is_shown_here_and_no_commit_is_said_to_hold_it(tab, tmp_path):

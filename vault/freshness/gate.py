@@ -87,7 +87,7 @@ def introduced_drift(
     if not drifted:
         return {}
     workspace = judge.workspace
-    then = workspace.at(at_commit(fork)) if workspace.inside_source else workspace.against(at_commit(fork))
+    then = workspace.earlier(fork) if workspace.inside_source else workspace.against(at_commit(fork))
     before = Judge(then, fork)
     names = {verdict.path: _former_name(judge, before, verdict.path) for verdict in drifted}
     earlier = before.verdicts(set(filter(None, names.values())), changed=changed)

@@ -10,7 +10,7 @@ from vault.freshness.verdict import Evidence
 
 def own_evidence(graph: LinkGraph, history: PageHistory, stamps: StampStore, path: str) -> list[Evidence]:
     return [
-        *_conflicted(graph, path),
+        *(_conflicted(graph, path) or _unreadable_citations(history, path)),
         *_doubted(history, stamps, path),
         *_rewritten_after(graph, history, stamps, path),
     ]
@@ -21,6 +21,11 @@ def _conflicted(graph: LinkGraph, path: str) -> list[Evidence]:
     page = graph.page(path)
     lines = [flaw.line for flaw in page.flaws if flaw.kind == "conflict-marker" and not page.opts_out(flaw.kind)]
     return [Evidence("unknown", "the page has an unresolved merge conflict", "", "", line=line) for line in lines[:1]]
+
+
+def _unreadable_citations(history: PageHistory, path: str) -> list[Evidence]:
+    reason = "the page's citations cannot be read, since its frontmatter is not valid YAML"
+    return [Evidence("unknown", reason, "", "")] if history.hides_citations(path) else []
 
 
 def _doubted(history: PageHistory, stamps: StampStore, path: str) -> list[Evidence]:

@@ -1,29 +1,38 @@
 """Links into the code as a hub or an export is given them: a page's own words, paths, lines and commits."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache, partial
 from typing import Any
 
+from vault.claims.code.present import Code
+from vault.freshness.code_links.evidence_links import evidence_links
 from vault.freshness.code_links.linker import Linker
 from vault.freshness.code_links.links import PageLinks
 from vault.freshness.code_links.pinning import pinned
 from vault.freshness.judge import Judge
+from vault.freshness.verdict import Verdict
 from vault.publish.clearance import Clearance
 from vault.workspace.workspace import Workspace
 
 MAX_SENT_BYTES = 24_000  # for one page
 
 
-def shared_links(workspace: Workspace, pages: Collection[str], clearance: Clearance) -> dict[str, PageLinks]:
-    """The links of these pages that a forge can show, and that give away no secret and no private name."""
+def shared_links(
+    workspace: Workspace, pages: Collection[str], clearance: Clearance, verdicts: Mapping[str, Verdict]
+) -> dict[str, PageLinks]:
+    """The links of these pages that a forge can show, and that give away no secret and no private name.
+
+    They are those of the evidence in `verdicts`, which have been cleared to leave, and those of the pages' own words.
+    """
     if workspace.source is None:
         return {}
-    linker = Linker(Judge(workspace))
+    linker, code = Linker(Judge(workspace)), Code(workspace.source)
     pin, may_quote = cache(partial(pinned, workspace.source)), cache(clearance.may_quote)
 
     def shared(path: str) -> PageLinks:
-        cleared = (link for link in linker.links(path).links if may_quote(link.written) and may_quote(link.place.path))
+        own = (link for link in linker.links(path).links if may_quote(link.written) and may_quote(link.place.path))
+        cleared = [*own, *evidence_links(code, verdicts.get(path))]
         return PageLinks(link._replace(place=place) for link in cleared if (place := pin(link.place)))
 
     found = {path: shared(path) for path in pages}

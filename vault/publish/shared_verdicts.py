@@ -48,7 +48,7 @@ def sent_verdicts(
     """Verdicts as a hub stores them. `forge`, `prefix` and `links` let its reader link to the code."""
     verdicts, links = shared_verdicts(workspace, pages, clearance), {}
     with suppress(MissingObject):
-        links = shared_links(workspace, pages, clearance) if forge else {}
+        links = shared_links(workspace, pages, clearance, verdicts) if forge else {}
     for path, found in links.items():
         if found.links and path not in verdicts and not page_citations(workspace.graph.page(path), Listing(())):
             verdicts[path] = Verdict(path, "uncited")

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -13,10 +13,6 @@ from urllib.parse import unquote
 from linkgraph.errors import Refusal
 from linkgraph.page import is_page
 from linkgraph.wording import listed
-from vault.claims.code.present import Code
-from vault.freshness.code_links.links import PageLinks
-from vault.freshness.code_links.pinning import pinned
-from vault.freshness.verdict import Verdict
 from vault.git.file_lists import WORK_TREE
 from vault.publish.clearance import Clearance
 from vault.publish.exportable import Exportable
@@ -24,7 +20,6 @@ from vault.publish.shared_links import shared_links
 from vault.publish.shared_verdicts import shared_verdicts
 from vault.storage.files import inside, write_atomically
 from vault.web.contents.addresses import FILES, file_address, page_address
-from vault.web.contents.evidence_links import evidence_links
 from vault.web.contents.shown_vault import shown_workspace
 from vault.web.site.documents import Site, attachment_document
 from vault.web.site.templating import static_files
@@ -71,7 +66,7 @@ def export_site(workspace: Workspace, folder: Path) -> Exported:
 
     verdicts = shared_verdicts(workspace, exportable.pages, clearance)
     redacted = workspace.at(WORK_TREE, snapshot=exportable.snapshot())
-    links = cache(lambda: _code_links(workspace, exportable, verdicts))
+    links = cache(lambda: shared_links(workspace, exportable.pages, exportable.clearance, verdicts))
     shown = shown_workspace(redacted, verdicts, is_exported, clearance.forge, lambda path: links().get(path))
     site = Site(replace(shown, private=clearance.private), "export")
     planned = [*map(page_address, exportable.pages), *site.own_addresses(), *static_files(), ".nojekyll"]
@@ -91,19 +86,6 @@ def export_site(workspace: Workspace, folder: Path) -> Exported:
         uncommitted=exportable.uncommitted_pages(),
         notes=exportable.notes,
     )
-
-
-def _code_links(workspace: Workspace, exportable: Exportable, verdicts: Mapping[str, Verdict]) -> dict[str, PageLinks]:
-    """The links of each page's own words, and those of its evidence. `verdicts` have been cleared to leave."""
-    links = shared_links(workspace, exportable.pages, exportable.clearance)
-    if source := workspace.source:
-        code, pin = Code(source), cache(partial(pinned, source))
-        for path, own in links.items():
-            found = evidence_links(code, verdicts.get(path))
-            held = (link._replace(place=place) for link in found if (place := pin(link.place)))
-            links[path] = PageLinks([*own.links, *held])
-        workspace.caches.save()
-    return links
 
 
 def _last_copies(folder: Path, earlier: set[str], held: Collection[str], clearance: Clearance) -> set[str]:

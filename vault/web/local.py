@@ -18,6 +18,7 @@ from linkgraph.errors import GroundvaultError
 from linkgraph.page import is_hidden
 from sync.address import is_own_host
 from vault.claims.code.present import Code
+from vault.freshness.code_links.evidence_links import evidence_links
 from vault.freshness.code_links.linker import Linker
 from vault.freshness.code_links.links import PageLinks
 from vault.freshness.judge import Judge, judge_pages
@@ -26,7 +27,6 @@ from vault.git.file_lists import WORK_TREE
 from vault.search.index import SearchIndex, index_file
 from vault.storage.tracker import Tracker, untracked
 from vault.web.contents.addresses import root_from
-from vault.web.contents.evidence_links import evidence_links
 from vault.web.contents.shown_vault import shown_workspace
 from vault.web.contents.source_addresses import CODE, source_url
 from vault.web.responses import json_document, redirect, respond, site_document

@@ -21,7 +21,7 @@ from vault.freshness.judge import Judge
 from vault.freshness.stamps.grounding import Contents, ground
 from vault.freshness.stamps.stamped_commits import stamped_commits
 from vault.git.committing import stage
-from vault.git.file_lists import INDEX, WORK_TREE
+from vault.git.file_lists import INDEX, WORK_TREE, unstaged_files
 from vault.manage.mending.doubts import Doubt
 from vault.manage.mending.note import refresh_note
 from vault.manage.mending.outgrown import judge_of_change, outgrown_by_change
@@ -53,8 +53,16 @@ def run(args: Namespace) -> int:
         stamping, pages = _outgrown_paragraphs(judge, doubts), sorted({doubt.page for doubt in doubts})
         if not doubts:
             say("Nothing to stamp: the staged code outgrows no paragraph, as the pages are on disk.")
+    stages_pages = args.staged and workspace.inside_source
+    edited = unstaged_files(location.require_repository(), location.prefix) if stages_pages else ()
+    strays = {path: _strayed_definitions(judge, path) for path in stamping}
     grounded, refused = _stamp(judge, stamping, quietly_uncited=args.all)
-    if args.staged and workspace.inside_source:
+    for path in grounded:
+        for name, file in strays[path].items():
+            tell(f"{path} names `{name}`, which has moved to {file}. Add that to its `files`, or nothing watches it.")
+        if location.prefix + path in edited:
+            tell(f"staged your edits to {path} too, since the stamp is of the page as it is on disk")
+    if stages_pages:
         stage(location.require_repository(), [location.prefix + path for path in grounded])
     has_errors = _tell_of_errors(workspace.at(WORK_TREE, source_version=code), pages)
     refresh_note(location, source)
@@ -73,6 +81,14 @@ def _outgrown_paragraphs(judge: Judge, doubts: list[Doubt]) -> _Stamping:
         if not doubt.is_false:
             checked.setdefault(doubt.page, set()).add(doubt.digest)
     return {path: partial(partial_stamp, judge, path, digests) for path, digests in checked.items()}
+
+
+def _strayed_definitions(judge: Judge, path: str) -> dict[str, str]:
+    """The definitions that the page names and that have moved to a file which it does not cite, with that file."""
+    cases = judge.cases(path)
+    cited = {file for case in cases for file in judge.source.matches(case.now.path)}
+    changes = (found.change for case in cases for found in case.found)
+    return {item.definition or "": item.moved_to for item in changes if item.moved_to and item.moved_to not in cited}
 
 
 def _stamp(judge: Judge, stamping: _Stamping, quietly_uncited: bool) -> tuple[list[str], bool]:

@@ -79,7 +79,7 @@ def definition_changes(change: FileChange, name: str, concern: Concern) -> list[
     changes = []
     for whole_name in dict.fromkeys(item.name for item in before):
         found = change.definition(whole_name, True)
-        item = Change("touched", "", name, old=found.old, new=found.new)
+        item = Change("touched", "", name, old=found.old, new=found.new, moved_to=found.moved_to)
         if found.how == "gone":
             is_sure = not before[0].guessed or before[0].short_name.encode() not in change.new.words()
             changes.append(

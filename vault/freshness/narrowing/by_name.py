@@ -100,11 +100,12 @@ def _changes_of(change: FileChange, mention: Mention, statement: Statement, sect
 def _judged(
     name: str, change: DefinitionChange, mention: Mention, statement: Statement, section: Set[str]
 ) -> Change | None:
-    found = Change("stale", "changed", name, old=change.old, new=change.new)
+    found = Change("stale", "changed", name, old=change.old, new=change.new, moved_to=change.moved_to)
     if change.how == "gone":
         return found._replace(predicate="is no longer there", restated=True)
     if change.how in ("layout", "comments"):
-        return None
+        moved = found._replace(status="touched", predicate=f"moved to {change.moved_to}")
+        return moved if change.moved_to else None
     if change.how == "annotations":
         return found._replace(status="touched", predicate="changed only in its annotations or imports")
     if restates(statement, name, change):

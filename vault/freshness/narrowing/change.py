@@ -24,6 +24,7 @@ class Change(NamedTuple):
     word: str | None = None  # picks the diff, where no lines do
     restated: bool = False  # the paragraph spells out something that changed, such as a value or a list of fields
     is_bare_name: bool = False  # the page does not say whose member it means
+    moved_to: str | None = None  # the other file that has the definition now
 
     def at(self, number: int, statement: Statement) -> "Change":
         return self._replace(statement=number, line=statement.line or None)

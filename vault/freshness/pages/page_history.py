@@ -1,8 +1,10 @@
 """The parts of a page (its paragraphs, citations and stamp), and when the vault's history says each was written."""
 
+import re
 from functools import cached_property
 from typing import NamedTuple
 
+from linkgraph.conventions import CITATION_KEYS
 from linkgraph.limits import MAX_PARSED_BYTES
 from linkgraph.page import Page, decode, is_page
 from vault.freshness.pages.page_digest import page_digest
@@ -14,6 +16,8 @@ from vault.git.past.blame import Blame, Origin
 from vault.source.citations import possible_citations
 from vault.source.listing import Listing
 from vault.workspace.workspace import Workspace
+
+_CITING_KEY = re.compile(rf"\s*+(?:{'|'.join(CITATION_KEYS)})\s*+:", re.IGNORECASE)
 
 
 class PageVersion(NamedTuple):
@@ -52,6 +56,14 @@ class PageHistory:
         page = self._workspace.graph.page(path)
         key = "page version", self._snapshot.files[path], page.opaque
         return self._cache.remember(key, lambda: _version(page, self._workspace.text(path)))
+
+    def hides_citations(self, path: str) -> bool:
+        """Whether the page's frontmatter seems to cite code, and cannot be parsed."""
+        page = self._workspace.graph.page(path)
+        if not any(flaw.kind == "invalid-yaml" for flaw in page.flaws):
+            return False
+        frontmatter = self._workspace.text(path).split("\n")[: page.body_line - 1]
+        return any(map(_CITING_KEY.match, frontmatter))
 
     def at(self, blob: str) -> PageVersion:
         """An earlier version of a page. Raises `MissingObject`."""

@@ -1,4 +1,4 @@
-"""What a paragraph says, apart from white space, link targets, paths and line numbers.
+"""What a paragraph says, apart from white space, markup, link targets, paths and line numbers.
 
 A paragraph counts as edited when this digest changes. Stamps store digests, so their form must not change.
 """
@@ -29,21 +29,30 @@ _UNSAID_IN_PROSE = re.compile(
     rf"|{_PATH}|\b[Ll]ines? {_NUMBERS}|\bL\d+(?:-L?\d+)?\b|(?<=\n)[ \t>]++",
     re.ASCII,
 )
+_MARKUP = re.compile(
+    r"<!--[^<>]*+>|%%[^%]*+%%|(?<=\s)\^[\w-]++\s*+\Z"  # comments, and a block id
+    r"|\[\[\||\]\(\)|[\[\]*`]|~~|==|(?<!\w)_++|(?<!_)_++(?!\w)"  # what is left of links, and emphasis
+)
 
 
-def said(paragraph: Paragraph) -> str:
+def said(paragraph: Paragraph, *, markup: bool = True) -> str:
     """The paragraph's text without those parts. A sample keeps its indentation, which may be part of its meaning."""
+
+    def words(prose: str) -> str:
+        prose = _UNSAID_IN_PROSE.sub("", prose)
+        return prose if markup else _MARKUP.sub("", prose)
+
     if paragraph.kind in ("fence", "code"):
         lines = dedent(_PATH_IN_CODE.sub("", paragraph.text)).split("\n")
         return "\n".join(line.rstrip() for line in lines if line.strip())
     pieces, position = [], 0
     for span in paragraph.spans:
         prose = paragraph.text[position : span.start - paragraph.start]
-        pieces += [_UNSAID_IN_PROSE.sub("", prose), _PATH_IN_SPAN.sub("", span.text)]
+        pieces += [words(prose), _PATH_IN_SPAN.sub("", span.text)]
         position = span.end - paragraph.start
-    pieces.append(_UNSAID_IN_PROSE.sub("", paragraph.text[position:]))
+    pieces.append(words(paragraph.text[position:]))
     return "".join("".join(pieces).split())
 
 
 def paragraph_digest(paragraph: Paragraph) -> str:
-    return hashlib.sha256(said(paragraph).encode(errors="replace")).hexdigest()[:8]
+    return hashlib.sha256(said(paragraph, markup=False).encode(errors="replace")).hexdigest()[:8]

@@ -48,7 +48,7 @@ class PageReview:
         self._judge = judge = Judge(Workspace(self._workspace.location, source=self._workspace.given_source))
         verdicts = judge.verdicts({self.page}.intersection(judge.graph.pages), diff=True)
         doubts = [doubt for verdict in verdicts.values() for doubt in doubts_to_review(judge, verdict, self._touched)]
-        self._shown_as = {doubt: (doubt.digest, self._code_under(doubt)) for doubt in doubts}
+        self._shown_as = {doubt: (doubt.digest, doubt.section, self._code_under(doubt)) for doubt in doubts}
         self._paragraphs = judge.history.now(self.page).paragraphs if verdicts else frozenset()
 
     def doubts(self) -> list[Doubt]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from vault.freshness.code_links.evidence_links import evidence_key
 from vault.freshness.code_links.links import CodePlace, PageLinks
 from vault.freshness.stamps.stamp import Role
 from vault.freshness.verdict import DRIFTED, Evidence, Verdict
-from vault.web.contents.evidence_links import evidence_key
 from vault.web.rendering.remarks import Remark
 
 CHECKERS: dict[Role, str] = {"person": "a person", "writer": "the agent that wrote it", "verifier": "a second agent"}
