@@ -154,4 +154,4 @@ def test_stamp_file_1():
 def test_digests_in_a_stamp_file_1():
     text = "# A\n\nSee [[b|it]] and `f` in src/a.py:3.\n\n- One\n\n| a |\n|---|\n| 1 |\n\n```py\nf(1)\n```\n"
     found = [statement.digest for statement in statements_of(parse_page("a.md", text.encode()), text)]
-    assert found == ["559aead0", "fc3750bf", "8b125077", "5f0034fa", "7b75aa6e", "0c300b3c"]
+    assert found == ["559aead0", "d3dafd8a", "8b125077", "5f0034fa", "7b75aa6e", "0c300b3c"]

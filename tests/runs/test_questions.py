@@ -259,3 +259,11 @@ def test_agent_cannot_clear_drift_by_dropping_the_citations(drifted):
 def test_run_with_nothing_to_do_names_the_draft_that_waits(drifted):
     waiting = drifted.json("reground", "--draft")["run"]
     assert f"vault runs accept {waiting}" in drifted.vault("reground").stderr
+
+
+def test_step_that_revises_chapters_may_mend_what_the_index_says_of_a_reworded_page(drifted):
+    index = drifted.wiki.read("index.md") + "\nAll work gives 1.\n"
+    drifted.wiki.commit({"index.md": index, "docs/00-start-here.md": page("Start", "See [[m1]].")})
+    drifted.agent(do={"docs": [{"write": {"index.md": index.replace("All work", "Most work")}, "answer": "true"}]})
+    drifted.json("reground")
+    assert "Most work gives 1." in drifted.wiki.read("index.md")

@@ -81,14 +81,14 @@ def removed_files(repository: Repository, old: str, new: Version) -> list[str]:
     return fields(compare(repository, old, new, "--name-only", "-z", "--no-renames", "--diff-filter=D"))
 
 
-def hunks(old: bytes, new: bytes) -> list[Hunk]:
+def hunks(old: bytes, new: bytes, context: int = 3) -> list[Hunk]:
     """The unified diff of two texts. It is empty for a binary file."""
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory() as folder:
         Path(folder, "old").write_bytes(old)
         Path(folder, "new").write_bytes(new)
-        process = start(Path(folder), "diff", "--no-index", *_PLAIN_DIFF, "old", "new")
+        process = start(Path(folder), "diff", "--no-index", f"-U{context}", *_PLAIN_DIFF, "old", "new")
         output, complaint = process.communicate()
     if process.returncode and not output:  # which must not pass for two texts that are the same
         raise failure(Path(folder), ["diff"], complaint)

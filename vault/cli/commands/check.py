@@ -65,7 +65,8 @@ def _chosen(args: Namespace, workspace: Workspace, text: str) -> Path:
         if is_here and (path.exists() or (args.staged and is_markdown(path.name))):
             return path
     raise GroundvaultError(
-        f"{text} is not in the repository at {code}", "to check another repository, use `vault -C DIR check`"
+        f"{text} is not in the repository at {code}",
+        "check its spelling; for another repository, use `vault -C DIR check`",
     )
 
 

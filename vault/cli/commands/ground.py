@@ -84,11 +84,16 @@ def _outgrown_paragraphs(judge: Judge, doubts: list[Doubt]) -> _Stamping:
 
 
 def _strayed_definitions(judge: Judge, path: str) -> dict[str, str]:
-    """The definitions that the page names and that have moved to a file which it does not cite, with that file."""
-    cases = judge.cases(path)
-    cited = {file for case in cases for file in judge.source.matches(case.now.path)}
+    """The definitions that the page names and that have left the files which it cites, each with its new file."""
+    source, cases = judge.source, judge.cases(path)
+    cited = {file: blob for case in cases for file, blob in source.now(case.now.path).items()}
+
+    def is_still_cited(name: str) -> bool:
+        return any(source.file(*file).named(name.rpartition(".")[2]) for file in cited.items())
+
     changes = (found.change for case in cases for found in case.found)
-    return {item.definition or "": item.moved_to for item in changes if item.moved_to and item.moved_to not in cited}
+    moves = {item.definition: item.moved_to for item in changes if item.definition and item.moved_to}
+    return {name: file for name, file in moves.items() if not is_still_cited(name)}
 
 
 def _stamp(judge: Judge, stamping: _Stamping, quietly_uncited: bool) -> tuple[list[str], bool]:

@@ -71,8 +71,8 @@ def say(line: object = "") -> None:
 
 
 def tell(line: object) -> None:
-    """One line for the person, on standard error."""
-    print(printable(line), file=sys.stderr)
+    """One line for the person, on standard error. It is written in one piece, since a run's threads share this."""
+    print(f"{printable(line)}\n", end="", file=sys.stderr)
 
 
 def print_error(error: GroundvaultError) -> None:

@@ -15,7 +15,7 @@ from vault.freshness.verdict import DRIFTED
 
 ROUTINE = "nothing is known against it"
 GENERAL = "about the page as a whole"  # starts the reason of a paragraph that only stands in for its page
-_MAX_REASONS = 6
+_MAX_REASONS = 4
 _LINK = re.compile(r"\[\[[^\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)")
 _SIGNPOST = re.compile(r"[\W_]*(?:(?:see|also|and|or|related|next|read)\b[\W_]*)*", re.IGNORECASE)
 
@@ -47,7 +47,9 @@ def questions_about(judge: Judge, path: str, *, everything: bool = False) -> lis
     evidence = judge.verdicts([path])[path].evidence
     for item in evidence:
         if item.line and not item.rule:  # one with a rule is among the findings
-            reasons.setdefault(number_at(statements, item.line), []).append(item.reason)
+            known = reasons.setdefault(number_at(statements, item.line), [])
+            if item.status != "touched" or not known:  # one faint reason says as much as many
+                known.append(item.reason)
     opening = next((number for number, item in enumerate(statements) if item.is_prose), 0)
     # A vague change needs a question only if no other one makes the agent look.
     general = [item for item in evidence if not item.line and (item.status in DRIFTED or not reasons)]

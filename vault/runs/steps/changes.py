@@ -13,7 +13,10 @@ from vault.runs.steps.step import Values
 from vault.runs.workbench import Workbench
 from vault.source.moved_lines import LineRange
 
-_MAX_MESSAGE_CHARS = 10_000  # of all commits together, in the prompt itself
+_MAX_DIFF_CHARS = 8_000  # in the prompt itself, which is to lead with what matters most
+_MAX_MESSAGE_CHARS = 3_000  # of all commits together, in the prompt itself
+_CONTEXT_LINES = 1  # a hunk's head names its definition, and the agent can open the file
+_SMALL_CHARS = 2_000
 _MAX_MESSAGES = 200  # older commits are given by their subjects
 
 _OUTGROWS, _CONCERNS, _OTHER = range(3)  # how much a hunk has to do with the page
@@ -36,11 +39,23 @@ def change_values(bench: Workbench, judge: Judge, path: str) -> Values:
     cases = judge.cases(path)
     files = _oldest_first(judge, list(dict.fromkeys(pair for case in cases for pair in case.files)))
     found = [item for case in cases for item in (*case.found, *case.lost)]
-    pieces = sorted(_pieces(bench, judge, files, found), key=lambda piece: piece.rank)
+    pieces = _joined(sorted(_pieces(bench, judge, files, found), key=lambda piece: piece.rank))
     return {
-        "diff": fitted([f"--- {piece.file}\n{piece.text}" for piece in pieces]),
+        "diff": fitted([f"--- {piece.file}\n{piece.text}" for piece in pieces], _MAX_DIFF_CHARS),
         "commits": fitted(_messages(bench, judge, files), _MAX_MESSAGE_CHARS),
     }
+
+
+def _joined(pieces: Sequence[_Piece]) -> list[_Piece]:
+    """Small neighbours from one file share its name, which may be longer than they are."""
+    joined: list[_Piece] = []
+    for piece in pieces:
+        last = joined[-1] if joined else None
+        if last and (last.rank, last.file) == (piece.rank, piece.file) and len(last.text + piece.text) < _SMALL_CHARS:
+            joined[-1] = last._replace(text=last.text + piece.text)
+        else:
+            joined.append(piece)
+    return joined
 
 
 def _oldest_first(judge: Judge, files: _Differing) -> _Differing:
@@ -80,7 +95,7 @@ def _hunks(bench: Workbench, judge: Judge, file: FileVersions) -> list[Hunk] | s
         old, new = judge.source.read(file.old_path, file.old_id), judge.source.read(file.path, file.id)
     except MissingObject:
         return "it changed, and its earlier content is not here: read it"
-    return bench.hunks(old, new) or "no line of text in it changed"
+    return bench.hunks(old, new, _CONTEXT_LINES) or "no line of text in it changed"
 
 
 def _rank(hunk: Hunk, found: Sequence[Found]) -> int:

@@ -41,7 +41,7 @@ def docs_steps(bench: Workbench, *, whole_book: bool) -> list[Step]:
         return []
 
     def may_write(path: str) -> bool:
-        if path in due:
+        if path in due or (path == INDEX and not reworded.isdisjoint(pages_at_start)):
             return True
         return whole_book and path.startswith(DOCS_FOLDER) and (has_new_pages or path not in chapters)
 

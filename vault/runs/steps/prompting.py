@@ -40,7 +40,7 @@ def fill(bench: Workbench, step: Step, questions: Sequence[Question], places: Pl
         "draft": str(places.draft),
         "source": str(places.source),
         "answers": str(places.draft / ANSWERS),
-        "quotable": "the page that the chapter draws on" if step.quotes_pages else "the source",
+        "quotable": "the wiki page that the chapter draws on" if step.quotes_pages else "the source",
     }
     files = {}
     for name, value in given.items():
