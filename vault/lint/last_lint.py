@@ -54,7 +54,7 @@ def lint_again(workspace: Workspace, state: State, settings: str, check: Check) 
 
     if (paths or last.head != workspace.head or last.files != files) and workspace.caches.pages.is_trustworthy:
         with_dead_ends = (last.with_dead_ends & settled) | {edge.source for edge in scope.dead_ends}
-        rows = list(map(tuple, findings))
+        rows: list[tuple[object, ...]] = list(map(tuple, findings))
         file.save(LastLint(settings, workspace.head, files, exists, sources, with_dead_ends, rows)._asdict())
     return findings
 
