@@ -7,6 +7,7 @@ from vault.claims.catalog import all_kinds
 
 CART = "class ShoppingCart:\n    def add_item(self, item):\n        self.items.append(item)\n"
 FILLER = "".join(f"filler_{number} = {number}\n" for number in range(20))
+ORIGIN = "class Origin:\n    scheme: str\n    host: str\n    port: int\n"
 CITES = "---\nfiles: [{}]\n---\n"
 
 
@@ -46,6 +47,14 @@ FOUND = {
     "a keyword that a function never took": ("Call `send_mail(to, urgent=True)`.", {"a.py": "def send_mail(to):\n    pass\n"}, None, "error[wrong-parameters]"),
     "a parameter that came later": ("`send_mail(to)` sends it.", {"a.py": "def send_mail(to):\n    pass\n"}, {"a.py": "def send_mail(to, body):\n    pass\n"}, "warning[wrong-parameters]"),
     "a member that came later": ("It is a `Point { x, y }`.", {"a.rs": "struct Point {\n    x: u8,\n    y: u8,\n}\n"}, {"a.rs": "struct Point {\n    x: u8,\n    y: u8,\n    z: u8,\n}\n"}, "warning[wrong-members]"),
+    "a member of a type whose methods call macros": ("See `RealClient::poll`.", {"a.rs": "struct RealClient {}\nimpl RealClient {\n    fn send(&self) {\n        log!(1);\n    }\n}\n"}, None, "error[missing-member]"),
+    "a line that slipped by one": ("See `cart.py:2`.", {"cart.py": CART}, {"cart.py": "import os\n" + CART}, "note[wrong-line]"),
+    "a variable with the project's name": ("Set `WEB_SHOP_CA_BUNDLE`.", {"pyproject.toml": '[project]\nname = "web-shop"\n'}, None, "warning[missing-name] `WEB_SHOP_CA_BUNDLE`"),
+    "a variable with a Go module's name": ("Set `SHOP_CA_BUNDLE`.", {"go.mod": "module example.com/a/shop/v2\n"}, None, "warning[missing-name]"),
+    "a field that a type is said to hold": ("An `Origin` holds `scheme`, `host` and `realm`.", {"a.py": ORIGIN}, None, "warning[wrong-members] `Origin` has no `realm`"),
+    "a field among the fields of a type": ("The fields of `Origin` are `scheme`, `host`, `port` and `realm`.", {"a.py": ORIGIN}, None, "warning[wrong-members] `Origin` has no `realm`"),
+    "a field in a list": ("`Origin` has these attributes:\n\n- `scheme`: how\n- `realm`: whose\n- `host`: where", {"a.py": ORIGIN}, None, "warning[wrong-members] `Origin` has no `realm`"),
+    "a field in a table that is gone": ("## `Origin`\n\n| field | use |\n|---|---|\n| `host` | where |\n| `port` | which |", {"a.py": ORIGIN, "b.py": "port = 1\n"}, {"a.py": ORIGIN.replace("    port: int\n", "")}, "error[wrong-members] `Origin` had `port`"),
     "a count of tests": ("`tests/test_a.py` has 2 tests.", {"tests/test_a.py": "def test_a(): ...\ndef test_b(): ...\n"}, {"tests/test_a.py": "def test_a(): ...\n"}, "error[wrong-count]"),
 }  # fmt: skip
 
@@ -54,6 +63,13 @@ FOUND = {
 def test_false_statement_is_found(after, text, code, change, expected):
     [finding] = after(text + "\n", code, change)
     assert f"{finding.severity}[{finding.rule}] {finding.message}".startswith(expected)
+
+
+def test_signature_that_a_page_about_the_code_shows_is_compared(after):
+    text = "```ts\nfunction makeCart(owner): { total, refund }\n```\n"
+    code = {"a.ts": "export function makeCart(owner: string) {\n  return { total: 0 }\n}\n"}
+    [finding] = after(text, code, page="ARCHITECTURE.md")
+    assert finding.message == "`makeCart` has nothing named `refund` (a.ts:1)"
 
 
 QUIET = {
@@ -83,6 +99,11 @@ QUIET = {
     "a value in one use of the program": ("`no_color` defaults to `false`.", {"issues/258/compose.yaml": "no_color: true\n"}, None),
     "a constant that spells its own name": ("## SHOP_PROFILE\n\nDefaults to `minimal`.", {"a.rs": 'const SHOP_PROFILE: &str = "SHOP_PROFILE";\n'}, None),
     "a function with a method's name": ("Call `start_recording(title=1)`.", {"a.py": "class Dog:\n    def start_recording(self, path):\n        pass\n"}, None),
+    "test data that a manual runs the program on": ("```sh\nshop test/fixtures/a.js\n```", {"test/fixtures/a.js": "let a\n"}, {"test/fixtures/a.js": None}),
+    "a variable that is put together": ("Set `WEB_SHOP_API_KEY`.", {"package.json": '{\n"name": "web-shop"}', "a.py": "api_key = None\n"}, None),
+    "a switch that some branch turns on": ("`skip_verify` defaults to `false`.", {"a.ts": "if (local) options.skip_verify ??= true\n"}, None),
+    "a list of other things than a type's members": ("`Origin` is made by these methods:\n\n- `parse`\n- `guess`\n- `host`", {"a.py": ORIGIN}, None),
+    "a member that a macro may make": ("See `RealClient::poll`.", {"a.rs": "struct RealClient {}\nimpl RealClient {\n    getters!(poll);\n}\n"}, None),
     "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
 }  # fmt: skip
 

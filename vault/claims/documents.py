@@ -12,7 +12,7 @@ from linkgraph.page import is_hidden, is_page
 from vault.claims.prose.spelling import SOURCE_SUFFIXES
 from vault.git.file_lists import tracked_files
 from vault.git.repository import SUBMODULE_MODE, SYMLINK_MODE
-from vault.source.roles import is_markdown
+from vault.source.roles import TEST_DATA, is_markdown
 from vault.source.syntax.dialects import suffix_of
 from vault.workspace.source_link import NoSource, find_source
 from vault.workspace.workspace import Workspace
@@ -23,7 +23,7 @@ _INSTRUCTIONS = (
 )
 _FOR_DEVELOPERS = r"architecture|internals|contribut|develop(?:ment|ing|ers?)\b|hacking|design|wiki/|code-?map"
 _README = r"^(?:\.github/)?readme\.(?:md|markdown|mdx)$"
-_ABOUT_OTHER_CODE = r"(?:^|/)(?:node_modules|vendor|third[_-]?party|testdata|_*fixtures?_*|_*snapshots?_*|templates?)/"
+_ABOUT_OTHER_CODE = rf"(?:^|/)(?:node_modules|vendor|third[_-]?party|templates?|{TEST_DATA})/"
 
 
 class Document(NamedTuple):

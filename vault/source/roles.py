@@ -18,6 +18,7 @@ Role = Literal[
 ]
 
 MARKDOWN_SUFFIXES = frozenset({"md", "markdown", "mdx", "mdc"})
+TEST_DATA = r"testdata|_*fixtures?_*|_*snapshots?_*|_*mocks?_*"  # the names of the folders that hold it
 
 _BY_SUFFIX: dict[Role, str] = {
     "documentation": "md markdown mdx mdc rst adoc org canvas base cursorrules 1 5",
@@ -32,11 +33,11 @@ _BY_PATH: dict[Role, str] = {
     "data": r"-(?:lock|shrinkwrap)\.(?:json|yaml)$",
     "dependency": r"^(?:vendor|deps|extern|external)/|/vendor/.*/.*/|(?:^|/)(?:node_modules|third[_-]?party)/|\.min\."
     r"|^dist/|(?:^|/)(?:_build|_site|\.yarn)/",
-    "test": r"(?i:(?:^|/)(?:[\w.]*[._-])?(?:_*tests?_*|testdata|specs?|e2e|_*fixtures?_*|_*snapshots?_*|_*mocks?_*)/)"
+    "test": rf"(?i:(?:^|/)(?:[\w.]*[._-])?(?:_*tests?_*|specs?|e2e|{TEST_DATA})/)"
     r"|(?:^|[/._-])(?:tests?|spec|conftest)(?:-d)?\.\w+$|(?:^|/)test_[^/]*$|[a-z]Tests?(?:\.\w+$|/)",
     "example": r"(?i)^(?:(?!src/)[^/]+/){0,2}(?:_?examples?|samples?|demos?|playgrounds?|bench(?:es|marks?)?|"
     r"(?:\w+[_-])?docs?|website|cookbook|tutorials?)/",
-    "settings": r"^(?!(?:.*/)?src/).*\.config\.[cm]?[jt]s$",
+    "settings": r"^(?!(?:.*/)?src/).*\.config\.[cm]?[jt]s$|(?:^|/)\.[^/]+\.[cm]?[jt]s$",
 }
 
 

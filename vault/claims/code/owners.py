@@ -19,10 +19,11 @@ _DECLARES = (
 # What gives a type members that no outline shows.
 _OPEN_ENDED = (
     r"__getattr|setattr\(|__dict__|__slots__|metaclass|method_missing|define_method|\[\w+ *(?::|in) |\bpartial\b|"
-    r"^\s*+\w+! ?[({]|Object\.assign\(this|\A\s*+(?:@(?!dataclass|final|total_ordering|runtime_checkable)|"
+    r"Object\.assign\(this|\A\s*+(?:@(?!dataclass|final|total_ordering|runtime_checkable)|"
     r"\#\[(?!derive|"
     r"serde|allow|cfg|repr|non_exhaustive|must_use|doc|async_trait))"
 )
+_MACRO = r"^\s*+\w+! ?[({]"  # beside the methods it may make more of them, but not inside one
 # These bring no members but the well-known ones.
 _PLAIN_BASES = frozenset(
     "ABC Any Clone Copy Debug Default Deserialize Display Drop Enum Eq From Generic Hash IntEnum Ord PartialEq "
@@ -78,6 +79,7 @@ def part_of(file: SourceFile, name: str) -> Part | None:
         len(types) < len(found)
         or any(item.guessed or item.kind == "module" or _is_alias(file, item) for item in types)
         or any(pattern(_OPEN_ENDED).search(file.scan.code[item.start : item.end]) for item in types)
+        or any(pattern(_MACRO).search(text) for text in texts)
         or file.path.endswith((".rb", ".js", ".cjs", ".mjs", ".jsx"))  # where any file may add a member
     )
     words = frozenset(word.decode(errors="replace") for text in texts for word in words_in(text))

@@ -5,7 +5,8 @@ has it now outside comments. `vault check --fix` follows a definition that was r
 
 A name in code font that the code does not have in any spelling, and did not have then, is a warning with the nearest
 real name: it may be invented. There is none for a name that the sentence gives to another library, that the page's own
-samples bring in, or in a page where many names are unknown, which is then about other code.
+samples bring in, or in a page where many names are unknown, which is then about other code. A name in capitals
+is doubted only if it begins as one of the code's does, or with the project's own name.
 
 ```console
 $ printf 'def apply_discount(price):\\n    return price * 0.9\\n' > ../cart.py
@@ -26,6 +27,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault.claims.code.lost_names import Loss, loss_of
+from vault.claims.code.variables import has_own_prefix, may_be_composed
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.sentences import CODE, Sentence
@@ -51,7 +53,8 @@ _OWNED_BEFORE = (
 )
 _OWNED_AFTER = rf"{CODE}*(?: [a-z]+)? (?:from|of|in) (?:the )?(?:[A-Z]\w+|\w+ (?:library|package|crate|module))"
 
-_OFTEN_MADE_UP = r"(?i:_*(?:my|your|some|foo|bar|old|new|example)(?![a-z]))|__\w+__$|\w+(?:Error|Exception|Here)$"
+_PLACEHOLDER = r"_*(?i:my|your|foo)(?![a-z])|\w+Here$"
+_OFTEN_MADE_UP = r"_*(?i:some|bar|old|new|example)(?![a-z])|__\w+__$|\w+(?:Error|Exception)$"
 
 
 class Mention(NamedTuple):
@@ -111,7 +114,8 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     if not scene.doubts or not _is_doubtful(claim, scene) or (witness and witness.files_with(name)):
         return None
     nearest = scene.code.nearest(name)
-    if not scene.is_about_the_code and (nearest is None or not _is_made_of_own_words(name, scene)):
+    is_our_variable = is_constant(name) and has_own_prefix(name, scene.code)
+    if not (scene.is_about_the_code or is_our_variable or (nearest and _is_made_of_own_words(name, scene))):
         return None
     never = ", and was not when this line was written" if witness else ""
     hint = f"did you mean `{nearest}`?" if nearest else "use the name that the code has, or say whose name this is"
@@ -129,7 +133,9 @@ def _is_doubtful(claim: Claim, scene: Scene) -> bool:
     name, code = claim.subject, scene.code
     if claim.hedged or not mention.can_be_doubted or name in scene.reading.sample_words or scene.has_many_unknown_names:
         return False
-    if len(name) < _SHORTEST_PLAIN or (re.match(_OFTEN_MADE_UP, name) and not code.nearest(name)):
+    if len(name) < _SHORTEST_PLAIN or re.match(_PLACEHOLDER, name):
+        return False
+    if re.match(_OFTEN_MADE_UP, name) and not code.nearest(name):
         return False
     if any(code.uses(spelling) for spelling in spellings(name)[1:]) or code.mentions(name) or code.has_file_named(name):
         return False
@@ -140,9 +146,8 @@ def _is_doubtful(claim: Claim, scene: Scene) -> bool:
 
 def _has_known_prefix(name: str, scene: Scene) -> bool:
     """An unknown constant is most often another program's environment variable, or one of ours that is put together."""
-    prefix, _, rest = name.partition("_")
-    is_composed = "_" in rest and any(scene.code.uses(spelling) for spelling in spellings(rest))
-    return not is_composed and scene.code.has_words_starting(f"{prefix}_")
+    code, prefix = scene.code, name.partition("_")[0]
+    return not may_be_composed(name, code) and (has_own_prefix(name, code) or code.has_words_starting(f"{prefix}_"))
 
 
 def _is_made_of_own_words(name: str, scene: Scene) -> bool:

@@ -5,8 +5,8 @@ that did not exist then is a warning, if its folders are the repository's own.
 
 A path may start at the root or at the page's folder, or be the end of a longer one. Nothing is reported for a path that
 git ignores, or that the code itself spells out, since the program may make that file. In a user's manual, a path in a
-sample counts only in a command or a comment. Outside a vault, the targets of links are checked too; in one, `vault
-lint` does that.
+sample counts only in a command or a comment, and not if it leads to test data, which stands for the reader's files.
+Outside a vault, the targets of links are checked too; in one, `vault lint` does that.
 
 ```console
 $ mkdir ../src && echo 'print("hello")' > ../src/cmd.py
@@ -34,12 +34,12 @@ from vault.claims.prose.sentences import SHELLS, Sentence
 from vault.claims.prose.spelling import SOURCE_SUFFIXES, PathMention
 from vault.claims.scene import Scene
 from vault.source.listing import is_pattern
-from vault.source.roles import role_of
+from vault.source.roles import TEST_DATA, role_of
 from vault.source.source import FileAt
 from vault.source.syntax.dialects import suffix_of
 
-# A "listed" path is in a sample, but in no command or comment. It may be what the program prints for any project.
-Form = Literal["text", "link", "listed"]
+# An "illustration" is in a sample, and may stand for a path of any project: it is printed, or it is test data.
+Form = Literal["text", "link", "illustration"]
 
 _MAX_SEARCHED = 60  # files that may spell a path out
 
@@ -60,16 +60,18 @@ def find(sentence: Sentence) -> Iterator[Said]:
     for mention in sentence.paths:
         before = sentence.shown[max(mention.start - sentence.start - 12, 0) : mention.start - sentence.start]
         if _can_be_checked(mention, sentence) and not re.search(_IMPORT, before):
-            yield _said(mention.path, mention.start, "listed" if _is_listed(mention, sentence) else "text")
+            yield _said(mention.path, mention.start, "illustration" if _illustrates(mention, sentence) else "text")
     if "](" in sentence.text and not sentence.is_sample:
         for link in re.finditer(_LINK, sentence.text):
             if sentence.span_at(sentence.start + link.start()) is None:
                 yield _said(link[0], sentence.start + link.start(), "link")
 
 
-def _is_listed(mention: PathMention, sentence: Sentence) -> bool:
+def _illustrates(mention: PathMention, sentence: Sentence) -> bool:
     if not sentence.is_sample:
         return False
+    if re.search(rf"(?:^|/)(?:{TEST_DATA})(?:/|$)", mention.path):
+        return True
     opening = sentence.text[: mention.start - sentence.start].rpartition("\n")[2]
     is_session = re.search(r"^\s*\$ ", sentence.text, re.MULTILINE) is not None
     is_script = sentence.paragraph.language in SHELLS and not is_session
@@ -89,7 +91,7 @@ def _can_be_checked(mention: PathMention, sentence: Sentence) -> bool:
 def fits(claim: Claim, scene: Scene) -> bool:
     code, written = scene.code, posixpath.normpath(claim.subject)
     beside = scene.from_folder(claim.subject)
-    if claim.detail == "listed" and not scene.is_about_the_code:
+    if claim.detail == "illustration" and not scene.is_about_the_code:
         return True
     if claim.detail == "link":
         if scene.document.is_page or beside is None or beside.startswith(".."):

@@ -20,10 +20,11 @@ import re
 from collections.abc import Iterator
 
 from vault.claims.code.outlines import is_machine_made, uses_word
+from vault.claims.code.variables import may_be_composed
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.sentences import Sentence
-from vault.claims.prose.spelling import STARTS_WORD, spellings
+from vault.claims.prose.spelling import STARTS_WORD
 from vault.claims.scene import Scene
 from vault.source.roles import role_of
 from vault.source.syntax.source_file import SourceFile
@@ -45,7 +46,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     name, code = claim.subject, scene.code
     files = [file for file in witness.files_with(name) if role_of(file.path) == "program"] if witness else []
     reader = next((file for file in files if code.ask(_reads, file, name)), None)
-    if witness is None or reader is None or _may_be_composed(name, scene):
+    if witness is None or reader is None or may_be_composed(name, code):
         return None
     turn = witness.turn(reader, lambda version: code.ask(uses_word, version, name))
     message = f"{reader.path} read `{name}` when this line was written, and no code has it {turn.since}"
@@ -54,13 +55,6 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
 
 def _reads(file: SourceFile, name: str) -> bool:
     return not is_machine_made(file) and re.search(_READS.encode() % ((name.encode(),) * 3), file.scan.code) is not None
-
-
-def _may_be_composed(name: str, scene: Scene) -> bool:
-    """Whether the program has both `SHOP_` and a setting such as `max_items`, which would make `SHOP_MAX_ITEMS`."""
-    prefix, _, rest = name.partition("_")
-    has_setting = any(scene.code.files_with(spelling) for spelling in spellings(rest))
-    return has_setting and ("_" in rest or bool(scene.code.files_with(f"{prefix}_")))
 
 
 KIND = Kind("missing-variable", __doc__, "is not read by the code", find, fits, judge, sought=lambda claim: claim.words)

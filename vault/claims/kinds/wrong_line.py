@@ -2,7 +2,7 @@
 
 It is an error if the lines that stood there when the text was written have moved away, if the definition named beside
 the place is more than five lines from it, or if the file is shorter than that. `vault check --fix` writes the new
-numbers. Lines that have slipped, but still reach what they meant, are a note.
+numbers. Lines that have slipped by five or fewer, or that still reach what they meant, are a note.
 
 Nothing is reported in a page that says which commit its line numbers refer to, or for the text of a link to a fixed
 commit.
@@ -218,9 +218,8 @@ def _moved(claim: Claim, scene: Scene, witness: Witness, old: FileAt, file: File
     shift = abs(now.lines[0] - place.lines[0])
     shared = min(extent[1], place.lines[1]) - max(extent[0], place.lines[0]) + 1
     starts_within = place.lines[0] <= now.lines[0] <= place.lines[1]
-    is_slight = shared > 0 and (
-        shift <= _NEAR or 2 * shared > place.lines[1] - place.lines[0] or (starts_within and place.names)
-    )
+    still_reaches = 2 * shared > place.lines[1] - place.lines[0] or (starts_within and bool(place.names))
+    is_slight = shift <= _NEAR or (shared > 0 and still_reaches)
     if is_slight and not (now.is_exact and scene.doubts):
         return None
 

@@ -1,7 +1,7 @@
 """The text lists other fields, variants or methods than a type has.
 
-Lists are read from the declarations in samples, from code spans such as `Point { x, y }`, and from sentences such as
-"`Point` has the fields `x` and `y`".
+Lists are read from the declarations in samples, from code spans such as `Point { x, y }`, from sentences such as
+"`Point` has the fields `x` and `y`", and from a list or a table that gives one field in each item.
 
 It is an error if a listed member was the type's when the list was written, and is gone. It is a warning if a list that
 was complete lacks a new member, or if a list that is mostly right has a member that the type never had.
@@ -26,6 +26,7 @@ from linkgraph.wording import listed
 from vault.claims.code.owners import Owner, owner_named, part_of
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
+from vault.claims.prose.member_lists import MEMBERS
 from vault.claims.prose.samples import is_same_language, sample_file
 from vault.claims.prose.sentences import CODE, Sentence
 from vault.claims.prose.spelling import NAME, folded
@@ -36,12 +37,12 @@ from vault.source.syntax.dialects import dialect_of
 from vault.source.syntax.scan import Scan
 
 _BRACED = r"(?:(?:type|struct|interface|enum|class) )?(?P<name>[A-Z]\w*+)?(?:<[^{}]*?>)? ?(?:= ?)?(?:\w++ & )?\{"
+_HAS = r"(?:\w++ )?(?:has|have|with|contains|holds|defines|exposes|carries|stores)"
 _LISTS = (
-    r"(?:\w++ )?(?:has|have|with|contains|holds|defines|exposes|carries) (?:the |these |only )?(?:\w++ )?"
-    r"(?:fields|variants|methods|members|properties):?|(?:\w++ )?(?:fields|variants|methods|members|properties)(?: are|"
-    r":)"
-    r"|的?(?:字段|方法|成员|变体)(?:有|包括|是|为)：?"
+    rf"{_HAS} (?:the |these |only )?(?:\w++ )?(?:{MEMBERS}):?|(?:\w++ )?(?:{MEMBERS})(?: are|:)"
+    rf"|的?(?:{MEMBERS})(?:有|包括|是|为)：?"
 )
+_MEMBERS_OF = rf"(?:{MEMBERS}) of (?:an? |the )?{CODE}\Z"
 _BETWEEN = r"[,、/]? ?(?:and|or|和|と)?"
 _ELIDES = r"\.\.\.|…|\.\.\s*\}|\betc\b|\bmore\b|\bothers?\b|\bomitted\b"
 
@@ -50,12 +51,16 @@ class Listed(NamedTuple):
     members: tuple[str, ...]
     is_complete: bool
     sample: str  # the path of the `sample_file` that declares it, if one does
+    only: str = ""  # the member that this claim is about, where each has an item of its own
 
 
 def find(sentence: Sentence) -> Iterator[Said]:
     for name, start, end, shown in (*_in_braces(sentence), *_in_words(sentence), *_in_sample(sentence)):
         if len(shown.members) > 1:
             yield Said(f"{name} {{…}}", start, end, (name, *shown.members), shown)
+    if sentence.member and len(sentence.member.all_names) > 1:
+        owner, (member, start, end, _), members = sentence.member
+        yield Said(f"{owner}.{member}", start, end, (owner, member), Listed(members, False, "", member))
 
 
 def _in_braces(sentence: Sentence) -> Iterator[tuple[str, int, int, Listed]]:
@@ -79,21 +84,19 @@ def _in_braces(sentence: Sentence) -> Iterator[tuple[str, int, int, Listed]]:
 def _in_words(sentence: Sentence) -> Iterator[tuple[str, int, int, Listed]]:
     names = sentence.names
     for number, owner in enumerate(names[:-2]):
-        if re.fullmatch(r"[A-Z]\w+", owner.chain) and re.fullmatch(
-            _LISTS, sentence.gap(owner.end, names[number + 1].start)
-        ):
+        if not re.fullmatch(r"[A-Z]\w+", owner.chain):
+            continue
+        gap, before = sentence.gap(owner.end, names[number + 1].start), sentence.between(owner.start - 30, owner.start)
+        names_them = re.fullmatch(_LISTS, gap) or (gap in ("are", "are:", ":") and re.search(_MEMBERS_OF, before))
+        if names_them or re.fullmatch(_HAS, gap):
             members = [names[number + 1]]
             for name in names[number + 2 :]:
                 if not re.fullmatch(_BETWEEN, sentence.gap(members[-1].end, name.start)):
                     break
                 members.append(name)
-            is_complete = not sentence.between(members[-1].end, sentence.end).strip(f"{CODE}.。 \n")
-            yield (
-                owner.chain,
-                owner.start,
-                members[-1].end,
-                Listed(tuple(item.chain for item in members), is_complete, ""),
-            )
+            ends_sentence = not sentence.between(members[-1].end, sentence.end).strip(f"{CODE}.。 \n")
+            shown = Listed(tuple(item.chain for item in members), bool(names_them) and ends_sentence, "")
+            yield owner.chain, owner.start, members[-1].end, shown
 
 
 def _in_sample(sentence: Sentence) -> Iterator[tuple[str, int, int, Listed]]:
@@ -121,6 +124,10 @@ def _strangers(shown: Listed, owner: Owner) -> list[str]:
     return [name for name in shown.members if folded(name) not in known]
 
 
+def _disputed(shown: Listed, owner: Owner) -> list[str]:
+    return [name for name in _strangers(shown, owner) if shown.only in ("", name)]
+
+
 def _unlisted(shown: Listed, members: tuple[Definition, ...]) -> list[str]:
     """The members that a list lacks, among those of the sorts that it has."""
     names = set(map(folded, shown.members))
@@ -135,7 +142,7 @@ def fits(claim: Claim, scene: Scene) -> bool:
     if owner is None:
         return True
     may_lack = scene.doubts and shown.is_complete and _unlisted(shown, owner.parts[owner.home[0]].members)
-    return not _strangers(shown, owner) and not may_lack
+    return not _disputed(shown, owner) and not may_lack
 
 
 def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
@@ -154,7 +161,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
         return {folded(item.short_name) for item in members_in(version)}.issuperset(map(folded, names))
 
     old = witness.version_of(file) if witness else None
-    strangers = _strangers(shown, owner)
+    strangers = _disputed(shown, owner)
     if (
         witness
         and old
@@ -174,7 +181,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
         message += f" {where}"
         return Fault("warning", message, hint, *place, turn.commit)
     is_plain = not claim.hedged or (bool(shown.sample) and scene.is_about_the_code)
-    if strangers and is_plain and owner.is_known and 3 * len(strangers) <= len(shown.members):
+    if strangers and is_plain and owner.is_known and 3 * len(_strangers(shown, owner)) <= len(shown.members):
         return Fault("warning", f"`{name}` has no {_quoted(strangers)} {where}", hint, *place)
     return None
 

@@ -173,7 +173,8 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
         )
         if old and had and (fault := _changed(claim, scene, witness, old, had, real)):
             return fault
-    if claim.hedged or len({(file, item.definition.name) for file, item in real}) > 1:
+    is_plain = not claim.hedged or (bool(shown.sample) and scene.is_about_the_code)
+    if not is_plain or len({(file, item.definition.name) for file, item in real}) > 1:
         return None
     return _never_had(claim, scene, real)
 

@@ -229,6 +229,8 @@ def _never_had(claim: Claim, scene: Scene, differing: list[_Place], defining: li
     is_proved = is_distinct and has_one_value and (is_constant(name) or place.file.path in scene.cited)
     # A zero often means that the real default is worked out later.
     is_proved = is_proved and place.shown not in ("0", "-1", '""', "''", "[]")
+    if not is_proved and place.shown.lower() in ("true", "false"):
+        return None  # some branch sets a switch the other way
     line = place.binding.value.line
     message = f"`{name}` is {place.shown}, and not {statement.value} ({place.file.path}:{line})"
     return Fault(

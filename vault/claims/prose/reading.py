@@ -7,6 +7,7 @@ from linkgraph.markdown.line_index import LineIndex
 from linkgraph.page import Page
 from vault.claims.catalog import all_kinds
 from vault.claims.kind import Claim, Kind, Said
+from vault.claims.prose.member_lists import listed_members
 from vault.claims.prose.records import is_record, pins_its_lines
 from vault.claims.prose.sentences import Sentence, sentences
 from vault.claims.prose.silencing import silences
@@ -41,7 +42,10 @@ def read_claims(path: str, page: Page, text: str) -> Reading:
     paths: dict[str, None] = {}
     sample_words: set[str] = set()
     retired: set[str] = set()
-    for sentence in sentences(page, text):
+    all_sentences = list(sentences(page, text))
+    for sentence, member in listed_members(all_sentences):
+        sentence.member = member
+    for sentence in all_sentences:
         if sentence.is_sample:
             sample_words.update(found[0] for found in compound_names(sentence.text))
         retired.update(retired_names(sentence))

@@ -31,6 +31,14 @@ class NameSpan(NamedTuple):
     is_called: bool
 
 
+class ListedMember(NamedTuple):
+    """The name that opens an item or a row, in a list of the members of a type."""
+
+    owner: str
+    name: NameSpan
+    all_names: tuple[str, ...]  # of the whole list
+
+
 class Setting(NamedTuple):
     """What stands around a sentence."""
 
@@ -48,6 +56,7 @@ class Sentence:
         self.text = text
         self.shown = shown  # with spaces for addresses, comments and struck text
         self.setting = setting
+        self.member: ListedMember | None = None  # known only once the whole list is read
         self.is_sample = paragraph.kind in ("fence", "code")
         self.spans = [span for span in paragraph.spans if start <= span.start < self.end and self._is_shown(span)]
 
