@@ -16,12 +16,14 @@ _MAX_GENERATIONS = 5
 _DECLARES = (
     r"\b(?:class|struct|enum|interface|trait|type|impl|object|module|record|protocol|extension|namespace|func)\b"
 )
-# What gives a type members that no outline shows.
+# What gives a type members that no outline shows. Each choice opens with a literal, by which `re` skips ahead.
 _OPEN_ENDED = (
-    r"__getattr|setattr\(|__dict__|__slots__|metaclass|method_missing|define_method|\[\w+ *(?::|in) |\bpartial\b|"
-    r"Object\.assign\(this|\A\s*+(?:@(?!dataclass|final|total_ordering|runtime_checkable)|"
-    r"\#\[(?!derive|"
-    r"serde|allow|cfg|repr|non_exhaustive|must_use|doc|async_trait))"
+    r"__getattr|setattr\(|__dict__|__slots__|metaclass|method_missing|define_method|\[\w+ *(?::|in) |"
+    r"partial(?<!\wpartial)\b|Object\.assign\(this"
+)
+_DECORATED = (
+    r"\s*+(?:@(?!dataclass|final|total_ordering|runtime_checkable)"
+    r"|\#\[(?!derive|serde|allow|cfg|repr|non_exhaustive|must_use|doc|async_trait))"
 )
 _MACRO = r"^\s*+\w+! ?[({]"  # beside the methods it may make more of them, but not inside one
 # These bring no members but the well-known ones.
@@ -78,7 +80,8 @@ def part_of(file: SourceFile, name: str) -> Part | None:
     is_open = (
         len(types) < len(found)
         or any(item.guessed or item.kind == "module" or _is_alias(file, item) for item in types)
-        or any(pattern(_OPEN_ENDED).search(file.scan.code[item.start : item.end]) for item in types)
+        or any(pattern(_OPEN_ENDED).search(file.scan.code, item.start, item.end) for item in types)
+        or any(pattern(_DECORATED).match(file.scan.code, item.start, item.end) for item in types)
         or any(pattern(_MACRO).search(text) for text in texts)
         or file.path.endswith((".rb", ".js", ".cjs", ".mjs", ".jsx"))  # where any file may add a member
     )
@@ -99,6 +102,4 @@ def _may_declare(data: bytes, name: str) -> bool:
 def _is_alias(file: SourceFile, definition: Definition) -> bool:
     """Whether it is another name for a type whose members are not written here."""
     head = file.scan.flat(definition.start, definition.end)
-    return bool(pattern(r"\btype\b").search(head)) and not pattern(r"(?:=|struct|interface)\s*+\{ *+\};?\Z").search(
-        head
-    )
+    return b"type" in words_in(head) and not pattern(r"(?:=|struct|interface)\s*+\{ *+\};?\Z").search(head)

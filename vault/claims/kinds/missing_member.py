@@ -59,8 +59,7 @@ def fits(claim: Claim, scene: Scene) -> bool:
 
 
 def _spells_out(file: SourceFile, owner: str, member: str) -> bool:
-    written = rf"{owner}(?:::|\.){member}\b".encode()
-    return re.search(written, file.read()) is not None and re.search(written, file.scan.code) is not None
+    return file.uses(f"{owner}.{member}") or file.uses(f"{owner}::{member}")
 
 
 def _has(owner: Owner, member: str) -> bool:

@@ -36,12 +36,8 @@ class Span(NamedTuple):
     end: int
 
 
-class Island(NamedTuple):
-    """A comment or a string."""
-
-    start: int
-    end: int
-    is_comment: bool
+# The start and the end of a comment or a string, and whether it is a comment. They are too many for a named tuple.
+Island = tuple[int, int, bool]
 
 
 class Scan:
@@ -54,8 +50,9 @@ class Scan:
 
     @cached_property
     def islands(self) -> list[Island]:
-        found = _island_pattern(self.dialect).finditer(self.data)
-        return [Island(*item.span(), (item.lastgroup or "").startswith("comment")) for item in found]
+        island = _island_pattern(self.dialect)
+        comments = {group for group in island.groupindex if group.startswith("comment")}
+        return [(item.start(), item.end(), item.lastgroup in comments) for item in island.finditer(self.data)]
 
     @cached_property
     def code(self) -> bytes:
@@ -155,7 +152,9 @@ class Scan:
 
     def _pair_brackets(self, opener: int) -> None:
         still_open: list[re.Match[bytes]] = []
-        for found in pattern(r"[()\[\]{}]").finditer(self.bare, opener):
+        # A `}` closes whatever else is open, so no other bracket has a say in where a `{` ends.
+        brackets = r"[{}]" if self.bare.startswith(b"{", opener) else r"[()\[\]{}]"
+        for found in pattern(brackets).finditer(self.bare, opener):
             wanted = _OPENERS.get(found[0])
             if wanted is None:
                 still_open.append(found)

@@ -172,7 +172,7 @@ class _TreeReader:
     def _comment(self, text: bytes) -> list[_Part]:
         """One that instructs the compiler, such as `//go:embed`, is code. The dialect knows them."""
         islands = Scan(self.dialect, text).islands
-        if islands and islands[0].is_comment and islands[0].start == 0:
+        if any(is_comment and start == 0 for start, _, is_comment in islands):
             self._comments += comment_words(text)
             return []
         return [text.strip()]

@@ -77,7 +77,8 @@ def bindings(file: SourceFile, name: str) -> list[Binding]:
     """Each place where a name, a quoted key or a flag without its dashes is given a literal, in the file's order."""
     found: dict[Span, Binding] = {}
     places = list(islice(file.scan.occurrences(name), _MAX_PLACES))
-    for definition in file.named(name)[:_MAX_PLACES] if places else ():
+    may_be_defined = any(_may_define(file.scan, place) for place in places)
+    for definition in file.named(name)[:_MAX_PLACES] if may_be_defined else ():
         expression = value_expression(file, definition)
         if expression and (given := value_at(file, expression)).worth:
             found[expression] = Binding(given, "definition", definition)
@@ -95,6 +96,11 @@ def bindings(file: SourceFile, name: str) -> list[Binding]:
                 is_default = True
             found[expression] = Binding(given, "default" if is_default else "use", holder)
     return [found[expression] for expression in sorted(found)]
+
+
+def _may_define(scan: Scan, place: Span) -> bool:
+    """A name that is only passed as a string is not worth outlining a file for."""
+    return not scan.code.startswith((b'",', b"',", b'")', b"')"), place.end)
 
 
 def _parameter_defaults(file: SourceFile, holder: Definition) -> list[Value]:

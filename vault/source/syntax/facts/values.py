@@ -84,7 +84,8 @@ def head_of(scan: Scan, definition: Definition) -> Head:
     flat = scan.flat(definition.start, definition.end)
     annotations = pattern(ANNOTATIONS).match(flat)
     assert annotations
-    name = re.compile(rf"(?<!{LETTER}){re.escape(definition.short_name)}(?!{LETTER})".encode())
+    word = re.escape(definition.short_name)
+    name = re.compile(rf"{word}(?<!{LETTER}{word})(?!{LETTER})".encode())  # `re` skips ahead to an opening literal
     places = [found.end() for found in islice(name.finditer(flat, annotations.end()), 3)]
     if len(places) > 1 and scan.dialect.style == "types first":  # `Cart Cart()`, and `Cart::Cart()`
         places.sort(key=lambda place: not flat.startswith(b"(", place))
