@@ -105,6 +105,17 @@ def test_shallow_clone_proves_what_it_can_and_says_so(project, warm, tmp_path):
     assert findings(shallow) == ["AGENTS.md:1 error[missing-name]", "AGENTS.md:3 error[wrong-value]"]
 
 
+def test_shallow_clone_does_not_renumber_lines_that_may_have_moved_before_it_begins(project, warm, tmp_path):
+    lines = [f"setting_{number} = {number}\n" for number in range(30)]
+    project.commit({"a.py": "".join(lines[20:]), "README.md": "See `a.py:1-2`.\n"})
+    project.commit({"a.py": "".join(lines[10:])})
+    project.commit({"a.py": "".join(lines)})
+    project.git("clone", "-q", "--depth=2", project.path.as_uri(), tmp_path / "shallow")
+    shallow = warm.folder(tmp_path / "shallow")
+    assert "at the start of this shallow clone has moved" in shallow.vault("check", "--fix", expect=1).stdout
+    assert shallow.read("README.md") == "See `a.py:1-2`.\n"
+
+
 @pytest.mark.parametrize("witness", ["stamp", "date"])
 def test_wiki_in_its_own_repository_is_checked_against_the_code_of_its_day(
     project, warm, tmp_path, monkeypatch, witness

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from linkgraph.page import decode, is_page
-from vault.claims.blaming import Blamer, StampedAt, Testimony
+from vault.claims.blaming import CUT_OFF, Blamer, StampedAt, Testimony
 from vault.claims.catalog import KIND_NAMES, kind_named
 from vault.claims.code.present import Code
 from vault.claims.code.witness import PastPaths, Witness
@@ -145,8 +145,9 @@ def _judged(
         past_holders(source, sought)
     for claim, scene, testimony in source.track(suspects, "Looking for proof"):
         kind = kind_named(claim.kind)
+        commit, is_cut_off = testimony.commit, testimony.lack == CUT_OFF
         try:
-            fault = kind.judge(claim, scene, Witness(scene.code, testimony.commit) if testimony.commit else None)
+            fault = kind.judge(claim, scene, Witness(scene.code, commit, is_cut_off=is_cut_off) if commit else None)
         except MissingObject:
             unproved[NOT_HERE] += 1
             continue

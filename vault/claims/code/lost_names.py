@@ -21,10 +21,11 @@ class Loss(NamedTuple):
     definition: Definition  # its own, or that of the function whose parameter it was
     turn: Turn
     heir: str | None  # its new name
+    when: str  # as its witness says it
 
     def fault(self, written: str, start: int) -> Fault:
         """The error for a mention whose last part, the name, begins at this offset of the page."""
-        was = f"`{written}` was defined in {self.file.path} when this line was written"
+        was = f"`{written}` was defined in {self.file.path} {self.when}"
         place = (self.turn.after or self.file).path, None, self.definition.name, self.turn.commit
         if self.heir is None:
             return Fault("error", f"{was}, and is gone {self.turn.since}", "say what the code does now", *place)
@@ -51,7 +52,7 @@ def loss_from(file: FileAt, definition: Definition, name: str, code: Code, witne
     else:
         turn = witness.turn(file, lambda version: code.ask(uses_word, version, name))
     heir = heir_in(turn, definition.name, code) if definition.short_name == name else None
-    return Loss(name, file, definition, turn, heir if heir and code.uses(heir) else None)
+    return Loss(name, file, definition, turn, heir if heir and code.uses(heir) else None, witness.when)
 
 
 def heir_in(turn: Turn, name: str, code: Code) -> str | None:

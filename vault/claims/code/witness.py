@@ -40,10 +40,15 @@ class PastPaths:
 
 
 class Witness:
-    """One earlier commit of the code. Its methods raise `MissingObject`."""
+    """One earlier commit of the code. Its methods raise `MissingObject`.
 
-    def __init__(self, code: Code, commit: str) -> None:
+    If it `is_cut_off`, it is the first commit of a shallow clone, and the claim's writer may have seen an older one.
+    """
+
+    def __init__(self, code: Code, commit: str, *, is_cut_off: bool) -> None:
         self.commit = commit
+        self.is_cut_off = is_cut_off
+        self.when = "at the start of this shallow clone" if is_cut_off else "when this line was written"
         self._code = code
         self._source = code.source
 

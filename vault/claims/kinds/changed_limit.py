@@ -136,7 +136,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
         if witness and old and has_it(old) and not has_it(file):
             turn = witness.turn(old, has_it)
             message = (
-                f"`{constant.name}` was {amount.value} when this line was written, and is {constant.text} "
+                f"`{constant.name}` was {amount.value} {witness.when}, and is {constant.text} "
                 f"{turn.since} ({file.path}:{constant.line})"
             )
             hint = "give the amount that it is now"

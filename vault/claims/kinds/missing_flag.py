@@ -72,7 +72,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     if witness and (found := _declared_then(claim, scene, witness)):
         file, word = found
         turn = witness.turn(file, lambda version: code.ask(uses_word, version, word))
-        message = f"{file.path} took `{claim.subject}` when this line was written, and no code has it {turn.since}"
+        message = f"{file.path} took `{claim.subject}` {witness.when}, and no code has it {turn.since}"
         return Fault(
             "error", message, "give the flag that does this now, or take it out", file.path, commit=turn.commit
         )

@@ -17,7 +17,7 @@ $ sed -i.old s/apply_discount/reduce_price/ ../cart.py && rm ../cart.py.old
 $ vault check
 cart.md:1:2: error[missing-name] `apply_discount` was defined in cart.py when this line was written, and is `reduce_price` since an uncommitted change
   fix: write `reduce_price`; `vault check --fix` does that
-cart.md:1:38: warning[missing-name] `apply_discounts` is not in the code, and was not when this line was written
+cart.md:1:38: warning[missing-name] `apply_discounts` is not in the code
   fix: use the name that the code has, or say whose name this is
 ```
 """  # noqa: E501
@@ -117,9 +117,8 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     is_our_variable = is_constant(name) and has_own_prefix(name, scene.code)
     if not (scene.is_about_the_code or is_our_variable or (nearest and _is_made_of_own_words(name, scene))):
         return None
-    never = ", and was not when this line was written" if witness else ""
     hint = f"did you mean `{nearest}`?" if nearest else "use the name that the code has, or say whose name this is"
-    return Fault("warning", f"`{name}` is not in the code{never}", hint)
+    return Fault("warning", f"`{name}` is not in the code", hint)
 
 
 def _is_meant_by_one_word(loss: Loss, scene: Scene) -> bool:

@@ -172,7 +172,7 @@ def _is_spelled_in_code(path: str, scene: Scene) -> bool:
 def _gone(claim: Claim, scene: Scene, witness: Witness, path: str, files: list[FileAt]) -> Fault:
     moved = _moved_to(path, files, scene, witness)
     last = witness.turn(files[0], lambda version: f"{version.path}/".startswith(f"{path}/"))
-    was = f"`{claim.subject}` existed when this line was written"
+    was = f"`{claim.subject}` existed {witness.when}"
     if moved is None:
         hint = "say where that code is now, or take the path out"
         return Fault("error", f"{was}, and is gone {last.since}", hint, path, commit=last.commit)

@@ -88,7 +88,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
         for file in witness.files_at(path):
             if code.ask(_has_target, file, target):
                 turn = witness.turn(file, lambda version: code.ask(_has_target, version, target))
-                message = f"{path} had `{target}` when this line was written, and has not {turn.since}"
+                message = f"{path} had `{target}` {witness.when}, and has not {turn.since}"
                 return Fault("error", message, "give the command that does this now", path, None, target, turn.commit)
     return None
 

@@ -49,7 +49,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     if witness is None or reader is None or may_be_composed(name, code):
         return None
     turn = witness.turn(reader, lambda version: code.ask(uses_word, version, name))
-    message = f"{reader.path} read `{name}` when this line was written, and no code has it {turn.since}"
+    message = f"{reader.path} read `{name}` {witness.when}, and no code has it {turn.since}"
     return Fault("error", message, "say how that is set now, or take it out", reader.path, commit=turn.commit)
 
 

@@ -114,7 +114,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
         first, *others = olds
         commit = witness.turn(first, lambda version: _counted(tally, [version], scene) == tally.number).commit
         since = f" since {commit[:7]}" if commit and not others else ""
-        message = f"{what} had {count(tally.number, tally.noun)} when this line was written, and has {now}{since}"
+        message = f"{what} had {count(tally.number, tally.noun)} {witness.when}, and has {now}{since}"
         return Fault(
             "error", message, "count again, or leave the number out", files[0].path, commit=commit if since else None
         )

@@ -229,11 +229,14 @@ def _moved(claim: Claim, scene: Scene, witness: Witness, old: FileAt, file: File
 
     turn = witness.turn(old, is_in_place)
     message = (
-        f"what stood at `{claim.subject}` when this line was written has moved {turn.since}, "
+        f"what stood at `{claim.subject}` {witness.when} has moved {turn.since}, "
         f"and is at {file.path}:{_numbers(now.lines)}"
     )
-    hint = f"write `{place.path}:{_numbers(now.lines)}`" if now.is_exact else "those lines changed too: read them again"
-    repair = _renumbered(claim, now.lines) if now.is_exact else None
+    hint, repair = "those lines changed too: read them again", None
+    if witness.is_cut_off:
+        hint = "they may have moved before that too: fetch the whole history, and check again"
+    elif now.is_exact:
+        hint, repair = f"write `{place.path}:{_numbers(now.lines)}`", _renumbered(claim, now.lines)
     return Fault("note" if is_slight else "error", message, hint, file.path, now.lines[0], None, turn.commit, repair)
 
 

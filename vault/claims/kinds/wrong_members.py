@@ -13,7 +13,7 @@ A position is a `Point { x, y, depth }`.
 $ git add .. && git commit -qm 'Describe the points'
 $ printf 'struct Point {\\n    x: i32,\\n    y: i32,\\n}\\n' > ../point.rs
 $ vault check
-points.md:1:18: error[wrong-members] `Point` had `depth` when this was written, and has not since an uncommitted change (point.rs:1)
+points.md:1:18: error[wrong-members] `Point` had `depth` when this line was written, and has not since an uncommitted change (point.rs:1)
   fix: list the members that it has
 ```
 """  # noqa: E501
@@ -170,14 +170,14 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
         and (owner.is_known or not scene.code.uses(strangers[0]))
     ):
         turn = witness.turn(old, lambda version: has_all(version, strangers))
-        message = f"`{name}` had {_quoted(strangers)} when this was written, and has not {turn.since} {where}"
+        message = f"`{name}` had {_quoted(strangers)} {witness.when}, and has not {turn.since} {where}"
         return Fault("error", message, hint, *place, turn.commit)
     if not scene.doubts:
         return None
     unlisted = _unlisted(shown, members_in(file)) if shown.is_complete else []
     if witness and old and unlisted and has_all(old, shown.members) and not _unlisted(shown, members_in(old)):
         turn = witness.turn(old, lambda version: not _unlisted(shown, members_in(version)))
-        message = f"this list was complete when it was written, and `{name}` has {_quoted(unlisted)} too {turn.since}"
+        message = f"this list was complete {witness.when}, and `{name}` has {_quoted(unlisted)} too {turn.since}"
         message += f" {where}"
         return Fault("warning", message, hint, *place, turn.commit)
     is_plain = not claim.hedged or (bool(shown.sample) and scene.is_about_the_code)

@@ -205,7 +205,7 @@ def _changed(
     turn = witness.turn(old, is_as_it_was)
     line = now.definition.first_line
     message = (
-        f"`{shown.name}` took ({listed(had.parameters)}) when this line was written, and takes "
+        f"`{shown.name}` took ({listed(had.parameters)}) {witness.when}, and takes "
         f"({listed(now.parameters)}) {turn.since} ({file.path}:{line})"
     )
     severity: Severity = "error" if is_proved else "warning"

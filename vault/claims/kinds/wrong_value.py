@@ -199,7 +199,7 @@ def _changed(
     turn = witness.turn(old, lambda version: _has_it(version, place, statement, scene))
     line = place.binding.value.line
     message = (
-        f"`{statement.name}` was {statement.value} when this line was written, and is {place.shown} {turn.since} "
+        f"`{statement.name}` was {statement.value} {witness.when}, and is {place.shown} {turn.since} "
         f"({place.file.path}:{line})"
     )
     hint = "give the value that it has now"
