@@ -55,6 +55,7 @@ FOUND = {
     "a field among the fields of a type": ("The fields of `Origin` are `scheme`, `host`, `port` and `realm`.", {"a.py": ORIGIN}, None, "warning[wrong-members] `Origin` has no `realm`"),
     "a field in a list": ("`Origin` has these attributes:\n\n- `scheme`: how\n- `realm`: whose\n- `host`: where", {"a.py": ORIGIN}, None, "warning[wrong-members] `Origin` has no `realm`"),
     "a field in a table that is gone": ("## `Origin`\n\n| field | use |\n|---|---|\n| `host` | where |\n| `port` | which |", {"a.py": ORIGIN, "b.py": "port = 1\n"}, {"a.py": ORIGIN.replace("    port: int\n", "")}, "error[wrong-members] `Origin` had `port`"),
+    "a value that a namesake is still given": ("The output has `schema_version: 1`.", {"db.go": "package a\nconst SchemaVersion = 1\n", "out.go": "package a\nfunc out() Report {\n\treturn Report{SchemaVersion: 1}\n}\n"}, {"db.go": "package a\nconst SchemaVersion = 9\n"}, "warning[wrong-value]"),
     "a count of tests": ("`tests/test_a.py` has 2 tests.", {"tests/test_a.py": "def test_a(): ...\ndef test_b(): ...\n"}, {"tests/test_a.py": "def test_a(): ...\n"}, "error[wrong-count]"),
 }  # fmt: skip
 
@@ -104,6 +105,9 @@ QUIET = {
     "a switch that some branch turns on": ("`skip_verify` defaults to `false`.", {"a.ts": "if (local) options.skip_verify ??= true\n"}, None),
     "a list of other things than a type's members": ("`Origin` is made by these methods:\n\n- `parse`\n- `guess`\n- `host`", {"a.py": ORIGIN}, None),
     "a member that a macro may make": ("See `RealClient::poll`.", {"a.rs": "struct RealClient {}\nimpl RealClient {\n    getters!(poll);\n}\n"}, None),
+    "a library's function that the program had wrapped": ("Why not `ts.findAll`?", {"a.ts": "import ts from 'ts'\nexport function findAll() {}\n"}, {"a.ts": None}),
+    "several values of one type": ("It holds `ShoppingCarts`.", {"cart.py": CART}, None),
+    "a name that links to another project": ("See [`ShoppingCard`](https://example.com/card).", {"cart.py": CART}, None),
     "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
 }  # fmt: skip
 

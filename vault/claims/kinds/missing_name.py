@@ -36,6 +36,7 @@ from vault.claims.prose.spelling import (
     NAME,
     STARTS_WORD,
     compound_names,
+    folded,
     is_compound,
     is_constant,
     spellings,
@@ -52,6 +53,7 @@ _OWNED_BEFORE = (
     rf"(?:{CODE}+(?:,| or| and|/) ?)*{CODE}?\Z"
 )
 _OWNED_AFTER = rf"{CODE}*(?: [a-z]+)? (?:from|of|in) (?:the )?(?:[A-Z]\w+|\w+ (?:library|package|crate|module))"
+_LINKS_AWAY = r"[^\[\]]{0,80}+\]\(https?://"
 
 _PLACEHOLDER = r"_*(?i:my|your|foo)(?![a-z])|\w+Here$"
 _OFTEN_MADE_UP = r"_*(?i:some|bar|old|new|example)(?![a-z])|__\w+__$|\w+(?:Error|Exception)$"
@@ -99,7 +101,8 @@ def _is_used_as_code(word: str, text: str, start: int) -> bool:
 
 def _is_given_away(sentence: Sentence, start: int, end: int) -> bool:
     before, after = sentence.between(start - 120, start), sentence.between(end, end + 40)
-    return bool(re.search(_OWNED_BEFORE, before) or re.match(_OWNED_AFTER, after))
+    is_linked = re.compile(_LINKS_AWAY).match(sentence.text, end - sentence.start)
+    return bool(is_linked or re.search(_OWNED_BEFORE, before) or re.match(_OWNED_AFTER, after))
 
 
 def fits(claim: Claim, scene: Scene) -> bool:
@@ -110,7 +113,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     name = claim.subject
     loss = loss_of(name, scene.code, witness) if witness else None
     if loss and scene.may_mean(loss) and (is_compound(name) or _is_meant_by_one_word(loss, scene)):
-        return loss.fault(name, claim.start)
+        return None if _is_namesake(claim.detail.qualifier, loss, scene) else loss.fault(name, claim.start)
     if not scene.doubts or not _is_doubtful(claim, scene) or (witness and witness.files_with(name)):
         return None
     nearest = scene.code.nearest(name)
@@ -127,6 +130,12 @@ def _is_meant_by_one_word(loss: Loss, scene: Scene) -> bool:
     return loss.definition.short_name == loss.name and (is_prominent or scene.is_about_the_code)
 
 
+def _is_namesake(qualifier: str, loss: Loss, scene: Scene) -> bool:
+    """`ts.find` was never the `find` of a file that imported `ts`."""
+    is_owner = folded(qualifier) in folded(loss.definition.owner)
+    return not is_owner and scene.code.ask(_imports, loss.file, qualifier)
+
+
 def _is_doubtful(claim: Claim, scene: Scene) -> bool:
     mention: Mention = claim.detail
     name, code = claim.subject, scene.code
@@ -137,6 +146,8 @@ def _is_doubtful(claim: Claim, scene: Scene) -> bool:
     if re.match(_OFTEN_MADE_UP, name) and not code.nearest(name):
         return False
     if any(code.uses(spelling) for spelling in spellings(name)[1:]) or code.mentions(name) or code.has_file_named(name):
+        return False
+    if name.endswith("s") and name[0].isupper() and code.uses(name[:-1]):  # several values of one type
         return False
     if is_constant(name) and not _has_known_prefix(name, scene):
         return False

@@ -167,7 +167,8 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     places = _places(claim, scene)
     defining = [place for place in places if place.binding.role != "use"]
     differing = [place for place in defining if _differs(place, statement)]
-    agreeing = [place for place in defining if place.has(statement.value)]
+    # Only a default has to be defined so. Any other statement may be about a place that sets a namesake.
+    agreeing = [place for place in (defining if statement.form == "default" else places) if place.has(statement.value)]
     for place in differing if witness else ():
         assert witness
         old = witness.version_of(place.file)
