@@ -116,6 +116,16 @@ def test_shallow_clone_does_not_renumber_lines_that_may_have_moved_before_it_beg
     assert shallow.read("README.md") == "See `a.py:1-2`.\n"
 
 
+def test_content_that_the_clone_lacks_hides_only_the_claims_of_its_day(project):
+    project.commit({"big.py": "lost = 1\n", "a.py": "def first_step(): ...\n", "a.md": "Call `first_step`.\n"})
+    lost = project.git("rev-parse", "HEAD:big.py").strip()
+    project.commit({"big.py": "kept = 2\n", "a.py": "def second_step(): ...\n", "b.md": "Call `second_step`.\n"})
+    project.commit({"a.py": "steps = []\n"})
+    (project.path / ".git" / "objects" / lost[:2] / lost[2:]).unlink()
+    assert findings(project) == ["b.md:1 error[missing-name]"]
+    assert "1 claim written against code that this clone lacks" in project.vault("check", expect=1).stderr
+
+
 @pytest.mark.parametrize("witness", ["stamp", "date"])
 def test_wiki_in_its_own_repository_is_checked_against_the_code_of_its_day(
     project, warm, tmp_path, monkeypatch, witness

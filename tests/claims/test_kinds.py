@@ -108,6 +108,8 @@ QUIET = {
     "a library's function that the program had wrapped": ("Why not `ts.findAll`?", {"a.ts": "import ts from 'ts'\nexport function findAll() {}\n"}, {"a.ts": None}),
     "several values of one type": ("It holds `ShoppingCarts`.", {"cart.py": CART}, None),
     "a name that links to another project": ("See [`ShoppingCard`](https://example.com/card).", {"cart.py": CART}, None),
+    "a variable that one script sets": ("`SHOP_RETRY_LIMIT` defaults to 3.", {"scripts/try.sh": "export SHOP_RETRY_LIMIT=9\n"}, None),
+    "a name in brackets after a denial": ("It uses objects, not the older array-based API (`ShoppingCart`).", {"cart.py": CART}, {"cart.py": None}),
     "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
 }  # fmt: skip
 

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+from vault.git.errors import MissingObject
 from vault.git.file_lists import tree_entries
 from vault.git.past.commit_diffs import FileChange, changes_between
 from vault.git.repository import SUBMODULE_MODE
@@ -30,20 +31,24 @@ class _Stay(NamedTuple):
 def past_holders(source: Source, wanted: Mapping[str, Collection[str]]) -> dict[tuple[str, str], list[FileAt]]:
     """For each commit and each of its words, the files of the program and its settings that held the word then.
 
-    Raises `MissingObject`.
+    Raises `MissingObject` if one of the commits lacks a file. The answers for the others are kept all the same.
     """
     cache, held = source.cache, ("held", *source.tree.submodules)
     unknown = {
         commit: new
         for commit, words in wanted.items()
-        if (new := {word for word in words if (held, commit, word) not in cache})
+        if commit not in source.incomplete and (new := {word for word in words if (held, commit, word) not in cache})
     }
     found = _search(source, unknown) if unknown else {}
-    return {
+    holders = {
         (commit, word): cache.remember((held, commit, word), sorted(found.get((commit, word), ())).copy)
         for commit, words in wanted.items()
         for word in words
+        if commit not in source.incomplete
     }
+    for commit in wanted.keys() & source.incomplete.keys():
+        raise MissingObject(source.incomplete[commit].message, source.incomplete[commit].hint)
+    return holders
 
 
 def _search(source: Source, wanted: Mapping[str, set[str]]) -> dict[tuple[str, str], list[FileAt]]:
@@ -64,7 +69,11 @@ def _search(source: Source, wanted: Mapping[str, set[str]]) -> dict[tuple[str, s
             held = indexed[file.blob]
         else:
             repository, _ = source.tree.holding(file.path)
-            data = repository.objects.read(file.blob, MAX_COMPARED_BYTES)
+            try:
+                data = repository.objects.read(file.blob, MAX_COMPARED_BYTES)
+            except MissingObject as missing:
+                source.incomplete |= dict.fromkeys(had_it, missing)
+                continue
             held = _held(data, set().union(*(wanted[commit] for commit in had_it)))
         for commit in had_it if held else ():
             for word in held & wanted[commit]:

@@ -52,6 +52,7 @@ class Source:
         self.tree = SourceTree(archive.objects, version, vault_root)
         self.listing = Listing(self.tree.entries)
         self.track: Tracker = untracked  # a command may put a display here
+        self.incomplete: dict[str, MissingObject] = {}  # the commits that turned out to lack a file's content
         self._word_index = word_index
         self._contents: dict[str, bytes] = {}  # by id, the least recently read first
         self._kept_bytes = 0

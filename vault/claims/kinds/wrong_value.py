@@ -8,7 +8,8 @@ that never had the stated value is a warning. That is an error too if there is n
 one value for the name, and it is a constant's, or in a file that the page cites.
 
 A YAML, TOML or JSON file can disprove a value only if the page cites or names it, or if its name says that it holds the
-defaults or the settings. Any other may be just one use of the program.
+defaults or the settings. Any other may be just one use of the program. So may a shell script, which can disprove a
+value that it never had only if the page cites or names it.
 
 ```console
 $ echo 'max_failures = 3' > ../settings.py
@@ -37,6 +38,7 @@ from vault.claims.prose.stated_values import Form, stated_values
 from vault.claims.scene import Scene
 from vault.source.roles import role_of
 from vault.source.source import FileAt
+from vault.source.syntax.dialects import suffix_of
 from vault.source.syntax.facts.bindings import Binding, bindings, likely_values
 from vault.source.syntax.facts.stated import agrees
 from vault.source.syntax.source_file import SourceFile
@@ -44,6 +46,7 @@ from vault.source.syntax.source_file import SourceFile
 _MAX_FILES = 60  # that hold a name; past it the name is too common to be followed
 _FEW_FILES = 5  # the same, for a name of one word on a page that cites source
 _LONGEST_SHOWN = 60
+_SCRIPTS = ("sh", "bash", "zsh", "ps1", "bat", "cmd")
 
 _NAMES_AN_AMOUNT = r"(?i)max|min|limit|count|num|size|depth|retr|attempts|time|delay|interval"
 _HOLDS_DEFAULTS = r"(?i)default[^/]*(?:/[^/]*)?$|(?:^|/)(?:config|settings|values|application)\.\w+$"
@@ -120,7 +123,7 @@ def fits(claim: Claim, scene: Scene) -> bool:
 
 
 def _differs(place: _Place, statement: Statement) -> bool:
-    if statement.form == "setting" and (place.binding.role == "default" or place.file.path.endswith("sh")):
+    if statement.form == "setting" and (place.binding.role == "default" or suffix_of(place.file.path) in _SCRIPTS):
         return False
     return place.has(statement.value) is False
 
@@ -137,8 +140,11 @@ def _holders(claim: Claim, scene: Scene) -> Iterator[tuple[FileAt, str]]:
 
 
 def _can_disprove(path: str, scene: Scene) -> bool:
-    is_named = path in scene.cited or path in scene.reading.paths
-    return role_of(path) == "program" or is_named or re.search(_HOLDS_DEFAULTS, path) is not None
+    return role_of(path) == "program" or _is_named(path, scene) or re.search(_HOLDS_DEFAULTS, path) is not None
+
+
+def _is_named(path: str, scene: Scene) -> bool:
+    return path in scene.cited or path in scene.reading.paths
 
 
 def _is_distinct(name: str) -> bool:
@@ -212,10 +218,12 @@ def _changed(
 def _never_had(claim: Claim, scene: Scene, differing: list[_Place], defining: list[_Place]) -> Fault | None:
     statement: Statement = claim.detail
     name = statement.name
+    differing = [place for place in differing if not _is_set_by_a_script(place, scene)]
     is_distinct = _is_distinct(name)
     is_meant = is_distinct or bool(statement.owner) or all(place.file.path in scene.cited for place in defining)
     if (
-        not is_meant
+        not differing
+        or not is_meant
         or (statement.form == "equation" and not is_constant(name))
         or not _is_comparable(statement, differing)
     ):
@@ -237,6 +245,12 @@ def _never_had(claim: Claim, scene: Scene, differing: list[_Place], defining: li
     return Fault(
         "error" if is_proved else "warning", message, "give the value that it has", place.file.path, line, place.holder
     )
+
+
+def _is_set_by_a_script(place: _Place, scene: Scene) -> bool:
+    """Unless the page is about that script, it is one use of the program, or has a variable of its own."""
+    path = place.file.path
+    return suffix_of(path) in _SCRIPTS and place.binding.role != "default" and not _is_named(path, scene)
 
 
 def _is_comparable(statement: Statement, differing: list[_Place]) -> bool:

@@ -19,6 +19,7 @@ _DENIED_BEFORE = (
     r"(?:[\s*_]++(?!only\b|in\b|if\b|by\b|for\b|from\b|until\b|when\b)[a-z-]++){0,2}?"
     r"|\b(?:old|older|former|legacy|obsolete|deprecated|removed|deleted|dropped|retired|renamed|replaces|replaced|"
     r"replacing|supersedes|was|were|(?:renamed|moved|migrated?|migrating|extracted|split|ported) from)(?: the)?"
+    r"|\b(?:not|instead of|rather than|old|former|legacy|obsolete|deprecated|removed)(?: [a-z-]++){1,4}(?= \()"
     r"|没有|不存在|不再\w{0,3}|不要\w{0,3}|而不是|而非|旧的?|舊的?|原来的|已?(?:删除|移除)了?|取代了?|기존의?|예전의?)"
     rf"{_OTHERS}\Z"
 )
