@@ -73,6 +73,16 @@ def test_signature_that_a_page_about_the_code_shows_is_compared(after):
     assert finding.message == "`makeCart` has nothing named `refund` (a.ts:1)"
 
 
+def test_name_that_the_page_took_along_to_another_library_is_only_doubted(after):
+    page = "Fill a `ShoppingCart`.\n\n```py\nfrom {} import ShoppingCart\n```\n"
+    [finding] = after(page.format("cart"), {"cart.py": CART}, {"cart.py": None, "README.md": page.format("carts")})
+    assert (finding.line, finding.severity) == (1, "warning")
+
+
+def test_copy_of_another_projects_release_is_not_read(after):
+    assert after("See `ShoppingCart`.\n", {"cart.py": CART}, {"cart.py": None}, page="grep-1.2.3/README.md") == []
+
+
 QUIET = {
     "a path that git ignores": ("It writes `src/out/made.py`.", {"src/out/made.py": "a = 1\n"}, {"src/out/made.py": None, ".gitignore": "out/\n"}),
     "a path that the program makes": ("It writes `conf/local.toml`.", {"conf/local.toml": "a = 1\n"}, {"conf/local.toml": None, "a.py": "open('conf/local.toml', 'w')\n"}),
@@ -110,6 +120,12 @@ QUIET = {
     "a name that links to another project": ("See [`ShoppingCard`](https://example.com/card).", {"cart.py": CART}, None),
     "a variable that one script sets": ("`SHOP_RETRY_LIMIT` defaults to 3.", {"scripts/try.sh": "export SHOP_RETRY_LIMIT=9\n"}, None),
     "a name in brackets after a denial": ("It uses objects, not the older array-based API (`ShoppingCart`).", {"cart.py": CART}, {"cart.py": None}),
+    "a Windows path": ("See `src\\Cli\\ShoppingCart.py`.", {"cart.py": CART}, None),
+    "a brand that a variant was named for": ("It runs on iOS.", {"a.rs": "enum Agent {\n    iOS,\n}\n"}, {"a.rs": None}),
+    "a variable that a script only passed on": ("Set `PCRE_STATIC=1`.", {"a.sh": "PCRE_STATIC=1\ncargo build\n"}, {"a.sh": None}),
+    "a path that links to a fixed commit": ("See [`src/a.py`](https://example.com/blob/12cb796f/src/a.py).", {"src/a.py": "a = 1\n"}, {"src/a.py": None}),
+    "a field of a hexadecimal id": ("| name | type |\n|---|---|\n| `PARAM_ADDRESS` 2 | text |", {"a.h": "#define PARAM_ADDRESS 2\n"}, {"a.h": "#define PARAM_ADDRESS 0x0502\n"}),
+    "a report of work that was done": ("- Added `ShoppingCart` to the shop", {"cart.py": CART}, {"cart.py": None}),
     "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
 }  # fmt: skip
 

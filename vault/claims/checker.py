@@ -25,6 +25,7 @@ from vault.workspace.workspace import Workspace
 NOT_HERE = "against code that this clone lacks, and cannot fetch"
 
 _PAGES_PER_WORKER = 60
+_ABOUT_NAMES = ("missing-name", "outdated-sample")
 
 
 class Checked(NamedTuple):
@@ -143,6 +144,7 @@ def _judged(
             sought[testimony.commit].update(kind_named(claim.kind).sought(claim))
     with suppress(MissingObject):  # each claim that is concerned will meet it again
         past_holders(source, sought)
+    written = {(scene, claim.subject, testimony.commit) for claim, scene, testimony in suspects if testimony.commit}
     for claim, scene, testimony in source.track(suspects, "Looking for proof"):
         kind = kind_named(claim.kind)
         commit, is_cut_off = testimony.commit, testimony.lack == CUT_OFF
@@ -151,6 +153,9 @@ def _judged(
         except MissingObject:
             unproved[NOT_HERE] += 1
             continue
+        if fault and claim.kind in _ABOUT_NAMES and (scene, claim.subject, fault.commit) in written:
+            hint = "that commit wrote the name in this page too: see whether it is now another library's"
+            fault = fault._replace(severity="warning", hint=hint, repair=None)
         if testimony.lack and (fault is None or fault.severity != "error"):
             unproved[testimony.lack] += 1
         if fault:

@@ -23,7 +23,8 @@ _INSTRUCTIONS = (
 )
 _FOR_DEVELOPERS = r"architecture|internals|contribut|develop(?:ment|ing|ers?)\b|hacking|design|wiki/|code-?map"
 _README = r"^(?:\.github/)?readme\.(?:md|markdown|mdx)$"
-_ABOUT_OTHER_CODE = rf"(?:^|/)(?:node_modules|vendor|third[_-]?party|templates?|{TEST_DATA})/"
+_COPY_OF_A_RELEASE = r"[\w-]+-\d+\.\d+\.\d+[\w.-]*"
+_ABOUT_OTHER_CODE = rf"(?:^|/)(?:node_modules|vendor|third[_-]?party|templates?|{TEST_DATA}|{_COPY_OF_A_RELEASE})/"
 
 
 class Document(NamedTuple):

@@ -2,7 +2,9 @@
 
 import re
 
+from vault.claims.prose.spelling import SCRIPT_SUFFIXES
 from vault.source.syntax.definitions import Definition
+from vault.source.syntax.dialects import suffix_of
 from vault.source.syntax.facts.signatures import parameters
 from vault.source.syntax.source_file import SourceFile
 from vault.source.word_index import indexed_words
@@ -26,13 +28,19 @@ def declaration_of(file: SourceFile, name: str) -> Definition | None:
     if file.dialect.style == "keys" or is_machine_made(file):
         return None
     if found := file.named(name):
-        return found[0]
+        return None if _is_only_passed_on(file, found[0]) else found[0]
     for line in file.lines_using(name)[:_MAX_LOOKED_AT]:
         holder = file.parsed_definition_at(line)
         listed = parameters(file, holder) if holder and holder.kind == "function" else None
         if any(part.name == name for item in listed or () for part in (item, *item.parts)):
             return holder
     return None
+
+
+def _is_only_passed_on(file: SourceFile, definition: Definition) -> bool:
+    """A variable that a script sets and never reads belongs to some program that it runs."""
+    is_variable = suffix_of(file.path) in SCRIPT_SUFFIXES and definition.kind != "function"
+    return is_variable and re.search(rb"\$\{?%b\b" % re.escape(definition.short_name.encode()), file.read()) is None
 
 
 def is_machine_made(file: SourceFile) -> bool:

@@ -23,7 +23,7 @@ from vault.claims.code.present import RUNNING
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.sentences import Sentence
-from vault.claims.prose.spelling import NAME, STARTS_WORD, folded, is_compound
+from vault.claims.prose.spelling import FILE_SUFFIXES, NAME, STARTS_WORD, folded, is_compound
 from vault.claims.scene import Scene
 from vault.source.syntax.source_file import SourceFile
 
@@ -43,7 +43,8 @@ def find(sentence: Sentence) -> Iterator[Said]:
         text = sentence.without_paths[span.start - sentence.start : span.end - sentence.start]
         for found in re.finditer(_MEMBER, text, re.ASCII):
             owner, member = found["owner"], found["member"]
-            if folded(member) not in _WELL_KNOWN and not member.startswith("__"):
+            is_file = member in FILE_SUFFIXES and text.startswith(".", found.end("owner"))  # as in `src\Cart.cs`
+            if folded(member) not in _WELL_KNOWN and not member.startswith("__") and not is_file:
                 start, end = found.span("member")
                 yield Said(text[found.start() : end], span.start + start, span.start + end, (owner, member))
 

@@ -1,7 +1,8 @@
 """The text names a function, type, field or constant that the code does not have.
 
 It is an error if the program defined the name, outside its tests and examples, when the line was written, and no code
-has it now outside comments. `vault check --fix` follows a definition that was renamed.
+has it now outside comments. `vault check --fix` follows a definition that was renamed. It is only a warning if the commit
+that removed the name also wrote it in the page, as one does that moves it to another library.
 
 A name in code font that the code does not have in any spelling, and did not have then, is a warning with the nearest
 real name: it may be invented. There is none for a name that the sentence gives to another library, that the page's own
@@ -55,6 +56,7 @@ _OWNED_BEFORE = (
 _OWNED_AFTER = rf"{CODE}*(?: [a-z]+)? (?:from|of|in) (?:the )?(?:[A-Z]\w+|\w+ (?:library|package|crate|module))"
 _LINKS_AWAY = r"[^\[\]]{0,80}+\]\(https?://"
 
+_BRAND = r"[a-z]{0,3}[A-Z][A-Za-z\d]*+"
 _PLACEHOLDER = r"_*(?i:my|your|foo)(?![a-z])|\w+Here$"
 _OFTEN_MADE_UP = r"_*(?i:some|bar|old|new|example)(?![a-z])|__\w+__$|\w+(?:Error|Exception)$"
 
@@ -62,6 +64,7 @@ _OFTEN_MADE_UP = r"_*(?i:some|bar|old|new|example)(?![a-z])|__\w+__$|\w+(?:Error
 class Mention(NamedTuple):
     qualifier: str  # the `os` of `os.path.join`
     can_be_doubted: bool
+    may_be_a_brand: bool = False  # it is in plain text, and spelled as `iOS` or `GitLab` are
 
 
 def find(sentence: Sentence) -> Iterator[Said]:
@@ -77,7 +80,8 @@ def find(sentence: Sentence) -> Iterator[Said]:
     for found in compound_names(sentence.prose):
         start = sentence.start + found.start()
         if sentence.without_paths[found.start()] != " ":
-            yield Said(found[0], start, start + len(found[0]), (found[0],), Mention("", can_be_doubted=False))
+            mention = Mention("", can_be_doubted=False, may_be_a_brand=bool(re.fullmatch(_BRAND, found[0])))
+            yield Said(found[0], start, start + len(found[0]), (found[0],), mention)
 
 
 def _in_chain(chain: re.Match[str], offset: int, *, is_named: bool, is_ours: bool) -> Iterator[Said]:
@@ -113,7 +117,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     name = claim.subject
     loss = loss_of(name, scene.code, witness) if witness else None
     if loss and scene.may_mean(loss) and (is_compound(name) or _is_meant_by_one_word(loss, scene)):
-        return None if _is_namesake(claim.detail.qualifier, loss, scene) else loss.fault(name, claim.start)
+        return None if _is_namesake(claim.detail, loss, scene) else loss.fault(name, claim.start)
     if not scene.doubts or not _is_doubtful(claim, scene) or (witness and witness.files_with(name)):
         return None
     nearest = scene.code.nearest(name)
@@ -130,10 +134,12 @@ def _is_meant_by_one_word(loss: Loss, scene: Scene) -> bool:
     return loss.definition.short_name == loss.name and (is_prominent or scene.is_about_the_code)
 
 
-def _is_namesake(qualifier: str, loss: Loss, scene: Scene) -> bool:
-    """`ts.find` was never the `find` of a file that imported `ts`."""
-    is_owner = folded(qualifier) in folded(loss.definition.owner)
-    return not is_owner and scene.code.ask(_imports, loss.file, qualifier)
+def _is_namesake(mention: Mention, loss: Loss, scene: Scene) -> bool:
+    """A brand outlives the variant that was named for it. `ts.find` was not the `find` of a file that imported `ts`."""
+    if mention.may_be_a_brand:
+        return loss.definition.kind in ("field", "value")
+    is_owner = folded(mention.qualifier) in folded(loss.definition.owner)
+    return not is_owner and scene.code.ask(_imports, loss.file, mention.qualifier)
 
 
 def _is_doubtful(claim: Claim, scene: Scene) -> bool:

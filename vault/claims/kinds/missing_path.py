@@ -83,7 +83,7 @@ def _said(path: str, start: int, form: Form) -> Said:
 
 
 def _can_be_checked(mention: PathMention, sentence: Sentence) -> bool:
-    if "*" in mention.path or not mention.path.strip("./"):
+    if "*" in mention.path or not mention.path.strip("./") or sentence.is_pinned(mention.end + len(mention.lines)):
         return False
     return "/" in mention.path or (mention.suffix in SOURCE_SUFFIXES and sentence.span_at(mention.start) is not None)
 

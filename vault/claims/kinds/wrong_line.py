@@ -45,7 +45,6 @@ _JOINS = (
     r"在)? ?[(（\[]?"
     r"|(?:function|method|class|struct|type|constant|helper|fields?|函数|方法|関数|함수) ?(?:[(（]|at|in)"
 )
-_PINNED_LINK = r"`?\]\([^()\s]*/(?:[\da-f]{7,40}|v?\d+\.[\d.]+)/"
 
 
 class Place(NamedTuple):
@@ -64,8 +63,7 @@ class _Followed(NamedTuple):
 
 def find(sentence: Sentence) -> Iterator[Said]:
     for mention in sentence.paths:
-        after = sentence.text[mention.end + len(mention.lines) - sentence.start :]
-        if not mention.lines or not mention.is_file or re.match(_PINNED_LINK, after):
+        if not mention.lines or not mention.is_file or sentence.is_pinned(mention.end + len(mention.lines)):
             continue
         if sentence.is_sample and not re.search(
             r"(?://|#|--) *(?:\w+:? )?\Z", sentence.text[: mention.start - sentence.start]

@@ -33,7 +33,7 @@ from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.literals import is_literal, literals_in
 from vault.claims.prose.sentences import Sentence
-from vault.claims.prose.spelling import folded, is_compound, is_constant, parts_of, spellings
+from vault.claims.prose.spelling import SCRIPT_SUFFIXES, folded, is_compound, is_constant, parts_of, spellings
 from vault.claims.prose.stated_values import Form, stated_values
 from vault.claims.scene import Scene
 from vault.source.roles import role_of
@@ -46,7 +46,6 @@ from vault.source.syntax.source_file import SourceFile
 _MAX_FILES = 60  # that hold a name; past it the name is too common to be followed
 _FEW_FILES = 5  # the same, for a name of one word on a page that cites source
 _LONGEST_SHOWN = 60
-_SCRIPTS = ("sh", "bash", "zsh", "ps1", "bat", "cmd")
 
 _NAMES_AN_AMOUNT = r"(?i)max|min|limit|count|num|size|depth|retr|attempts|time|delay|interval"
 _HOLDS_DEFAULTS = r"(?i)default[^/]*(?:/[^/]*)?$|(?:^|/)(?:config|settings|values|application)\.\w+$"
@@ -123,8 +122,12 @@ def fits(claim: Claim, scene: Scene) -> bool:
 
 
 def _differs(place: _Place, statement: Statement) -> bool:
-    if statement.form == "setting" and (place.binding.role == "default" or suffix_of(place.file.path) in _SCRIPTS):
+    if statement.form == "setting" and (
+        place.binding.role == "default" or suffix_of(place.file.path) in SCRIPT_SUFFIXES
+    ):
         return False
+    if statement.form == "near" and place.shown.startswith("0x") and not statement.value.startswith("0x"):
+        return False  # such a number is made of fields, and the text may give just one
     return place.has(statement.value) is False
 
 
@@ -249,8 +252,7 @@ def _never_had(claim: Claim, scene: Scene, differing: list[_Place], defining: li
 
 def _is_set_by_a_script(place: _Place, scene: Scene) -> bool:
     """Unless the page is about that script, it is one use of the program, or has a variable of its own."""
-    path = place.file.path
-    return suffix_of(path) in _SCRIPTS and place.binding.role != "default" and not _is_named(path, scene)
+    return suffix_of(place.file.path) in SCRIPT_SUFFIXES and not _is_named(place.file.path, scene)
 
 
 def _is_comparable(statement: Statement, differing: list[_Place]) -> bool:

@@ -19,6 +19,7 @@ _UNREAD = (
     r"|\[\[[^\[\]\n]{0,500}+\]\]|\[[@^][\w-]++\]|~~[^~]{1,500}+~~"
 )
 _END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\betc)[.!?][*_)\"']{0,3}\s++(?![a-z])|[。！？]\s*+"
+_PINNED_LINK = r"`?\]\([^()\s]*/(?:[\da-f]{7,40}|v?\d+\.[\d.]+)/"
 _NAMED = rf"(?:new |[$@&.]|--(?=[a-z]))?(?P<chain>{CHAIN}(?:-[a-z\d]++)*+)[?!]?(?:<[^()]*>)?(?P<call>\(.*\))?"
 
 
@@ -98,6 +99,10 @@ class Sentence:
         """`shown`, with spaces for the paths."""
         places = [(item.start - self.start, item.end - self.start, True) for item in self.paths if item.is_file]
         return blanked(self.shown, places)
+
+    def is_pinned(self, end: int) -> bool:
+        """Whether what ends at this offset is the text of a link to a fixed commit or version."""
+        return re.compile(_PINNED_LINK).match(self.text, end - self.start) is not None
 
     def span_at(self, offset: int) -> CodeSpan | None:
         return next((span for span in self.spans if span.start <= offset < span.end), None)

@@ -19,10 +19,11 @@ SOURCE_SUFFIXES = frozenset(
     "bash c cc cjs clj cpp cs cts cxx dart elm erl ex exs go groovy h hh hpp hs java jl js jsx kt kts lua mjs ml mm "
     "mts nim php pl proto ps1 py pyi rake rb rs scala sh sql svelte swift tf ts tsx vue zig".split()
 )
-_OTHER_SUFFIXES = frozenset(
+FILE_SUFFIXES = SOURCE_SUFFIXES.union(
     "cfg cmake conf css csv gradle html ini ipynb json jsonc lock md mdx mk nix pkl png properties rst scss svg toml "
     "txt xml yaml yml".split()
 )
+SCRIPT_SUFFIXES = frozenset({"sh", "bash", "zsh", "ps1", "bat", "cmd"})
 _PART = r"(?:[\w@.+*$-]|\[[\w.]++\]|\([\w.-]++\)(?=/))++"
 _RANGE = r"L?\d{1,7}(?::\d{1,4})?(?: ?[-–] ?L?\d{1,7})?"
 _LINES = rf"(?::|\#(?=L)){_RANGE}(?:, ?{_RANGE}(?![\w.]| [a-z]{{3}}))*+(?!\w)"
@@ -45,7 +46,7 @@ class PathMention(NamedTuple):
 
     @property
     def is_file(self) -> bool:
-        return self.suffix in SOURCE_SUFFIXES or self.suffix in _OTHER_SUFFIXES
+        return self.suffix in FILE_SUFFIXES
 
 
 def paths_in(text: str, offset: int, *, any_script: bool = False) -> Iterator[PathMention]:

@@ -44,6 +44,7 @@ _PAST = (
     r"builds|implementations?|designs?|drafts?)|the (?:original|old) (?:[\w-]++ )?(?:implementation|design)|"
     r"(?:before|until|prior to) (?:v|version )?\d++\.\d|"
     rf"(?:was|were|ha(?:s|ve) been) (?:\w++ )?(?:renamed|removed|deleted|replaced)|we {_GONE})\b"
+    rf"|\A\W*?(?:added|changed|updated|fixed|implemented|refactored|replaced|removed|renamed) (?:{CODE}|an? |the )"
     r"|以前|此前|曾经|曾經|旧版|舊版|かつて|旧バージョン|이전에는|예전에|과거에"
 )
 _EXAMPLE = (
