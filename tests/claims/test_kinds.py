@@ -56,6 +56,8 @@ FOUND = {
     "a field in a list": ("`Origin` has these attributes:\n\n- `scheme`: how\n- `realm`: whose\n- `host`: where", {"a.py": ORIGIN}, None, "warning[wrong-members] `Origin` has no `realm`"),
     "a field in a table that is gone": ("## `Origin`\n\n| field | use |\n|---|---|\n| `host` | where |\n| `port` | which |", {"a.py": ORIGIN, "b.py": "port = 1\n"}, {"a.py": ORIGIN.replace("    port: int\n", "")}, "error[wrong-members] `Origin` had `port`"),
     "a value that a namesake is still given": ("The output has `schema_version: 1`.", {"db.go": "package a\nconst SchemaVersion = 1\n", "out.go": "package a\nfunc out() Report {\n\treturn Report{SchemaVersion: 1}\n}\n"}, {"db.go": "package a\nconst SchemaVersion = 9\n"}, "warning[wrong-value]"),
+    "a variable with another fallback in one place": ("`SHOP_LOG_LEVEL` defaults to `info`.", {"a.py": "def test_run():\n    return os.getenv('SHOP_LOG_LEVEL', 'debug')\n"}, None, "warning[wrong-value]"),
+    "a key of a table of defaults": ("Set `maxItems`.", {"a.ts": "const defaults = {\n  maxItems: 1,\n}\n"}, {"a.ts": None}, "error[missing-name]"),
     "a count of tests": ("`tests/test_a.py` has 2 tests.", {"tests/test_a.py": "def test_a(): ...\ndef test_b(): ...\n"}, {"tests/test_a.py": "def test_a(): ...\n"}, "error[wrong-count]"),
 }  # fmt: skip
 
@@ -126,6 +128,8 @@ QUIET = {
     "a path that links to a fixed commit": ("See [`src/a.py`](https://example.com/blob/12cb796f/src/a.py).", {"src/a.py": "a = 1\n"}, {"src/a.py": None}),
     "a field of a hexadecimal id": ("| name | type |\n|---|---|\n| `PARAM_ADDRESS` 2 | text |", {"a.h": "#define PARAM_ADDRESS 2\n"}, {"a.h": "#define PARAM_ADDRESS 0x0502\n"}),
     "a report of work that was done": ("- Added `ShoppingCart` to the shop", {"cart.py": CART}, {"cart.py": None}),
+    "a key that the code passed to a library": ("Give it `apiHandlers`.", {"a.ts": "const server = new Server({\n  apiHandlers: {},\n})\n"}, {"a.ts": None}),
+    "a type of a package of examples": ("Write a `StarFinder`.", {"api/src/main/kotlin/examples/A.kt": "class StarFinder\n"}, {"api/src/main/kotlin/examples/A.kt": None}),
     "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
 }  # fmt: skip
 

@@ -51,6 +51,8 @@ def test_records_are_passed_over_and_named(project):
         "CHANGELOG.md": FALSE,
         "docs/adr/0001-cart.md": FALSE,
         "docs/2024-05-01-cart.md": FALSE,
+        "docs/2024-05-carts.md": FALSE,
+        "specs/cart.md": FALSE,
         "docs/cart-plan.md": FALSE,
         "docs/faults.md": "# Discovery Log\n\n" + FALSE,
         "docs/old.md": "# Cart\n\n> This page is **outdated**.\n\n" + FALSE,

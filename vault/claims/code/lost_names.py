@@ -36,6 +36,7 @@ class Loss(NamedTuple):
 def loss_of(name: str, code: Code, witness: Witness) -> Loss | None:
     """For a name that the code has ceased to use. None if the program did not define it then."""
     files = [file for file in witness.files_with(name) if role_of(file.path) == "program"]
+    files = [file for file in files if "/examples/" not in file.path]  # a package of them may lie deep in the program
     declared = [(file, code.ask(declaration_of, file, name)) for file in files[:_MAX_FILES]]
     losses = [loss_from(file, definition, name, code, witness) for file, definition in declared if definition]
     if not losses:

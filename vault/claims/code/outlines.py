@@ -38,7 +38,10 @@ def declaration_of(file: SourceFile, name: str) -> Definition | None:
 
 
 def _is_only_passed_on(file: SourceFile, definition: Definition) -> bool:
-    """A variable that a script sets and never reads belongs to some program that it runs."""
+    """A key in a call's arguments is the callee's. A variable that a script never reads is some other program's."""
+    if definition.owner and file.dialect.style == "script" and definition.kind in ("field", "value"):
+        holders = (item for item in file.exactly(definition.owner) if item.kind == "value")
+        return any(re.search(rb"\( *\Z", file.scan.flat(item.start, definition.start)) for item in holders)
     is_variable = suffix_of(file.path) in SCRIPT_SUFFIXES and definition.kind != "function"
     return is_variable and re.search(rb"\$\{?%b\b" % re.escape(definition.short_name.encode()), file.read()) is None
 

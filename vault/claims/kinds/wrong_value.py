@@ -238,7 +238,8 @@ def _never_had(claim: Claim, scene: Scene, differing: list[_Place], defining: li
         return None
     place = differing[0]
     has_one_value = len({item.binding.value.worth for item in differing}) == 1
-    is_proved = is_distinct and has_one_value and (is_constant(name) or place.file.path in scene.cited)
+    is_its_constant = is_constant(name) and place.binding.role == "definition"
+    is_proved = is_distinct and has_one_value and (is_its_constant or place.file.path in scene.cited)
     # A zero often means that the real default is worked out later.
     is_proved = is_proved and place.shown not in ("0", "-1", '""', "''", "[]")
     if not is_proved and place.shown.lower() in ("true", "false"):

@@ -15,8 +15,9 @@ _LAST_WORDS = r"audit|review|report|notes|log|summary|analysis|investigation|res
 _NAMED_AS_RECORD = (
     rf"(?:^|[/-])(?:{_KINDS})(?:/|-?v?[\d.x]*$)|(?:^|/)(?:change-?log|adr|rfc|plan|audit|migrating|upgrading)-"
     rf"|(?<!code)-(?:{_LAST_WORDS})$|(?:^|[/-])migrat(?:ion|ing|e)$|/(?:migration|research|reviews|audits|reports)/"
+    r"|(?:^|/)specs/"
 )
-_DATED = r"(?<!\d)(?:19|20)\d\d[-_./]?[01]\d[-_./]?[0-3]\d(?!\d)|(?:^|/)v?\d+\.\d+[\d.x]*(?:/|$)"
+_DATED = r"(?<!\d)(?:19|20)\d\d(?:[-_./]?[01]\d[-_./]?[0-3]\d|-[01]\d)(?!\d)|(?:^|/)v?\d+\.\d+[\d.x]*(?:/|$)"
 _TITLED_AS_RECORD = (
     r"\b(?:change ?log|release notes|(?:migration|upgrade) guide|(?:migrating|upgrading) (?:from|to)|post-?mortem|"
     r"(?:implementation|refactor\w*|migration|action|project|cleanup) plan|decision record|"
