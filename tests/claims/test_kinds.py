@@ -58,6 +58,7 @@ FOUND = {
     "a value that a namesake is still given": ("The output has `schema_version: 1`.", {"db.go": "package a\nconst SchemaVersion = 1\n", "out.go": "package a\nfunc out() Report {\n\treturn Report{SchemaVersion: 1}\n}\n"}, {"db.go": "package a\nconst SchemaVersion = 9\n"}, "warning[wrong-value]"),
     "a variable with another fallback in one place": ("`SHOP_LOG_LEVEL` defaults to `info`.", {"a.py": "def test_run():\n    return os.getenv('SHOP_LOG_LEVEL', 'debug')\n"}, None, "warning[wrong-value]"),
     "a key of a table of defaults": ("Set `maxItems`.", {"a.ts": "const defaults = {\n  maxItems: 1,\n}\n"}, {"a.ts": None}, "error[missing-name]"),
+    "a variable that a library may read": ("Set `AWS_SESSION_TOKEN`.", {"a.py": "import os\nos.getenv('AWS_SESSION_TOKEN')\n"}, {"a.py": None}, "warning[missing-variable]"),
     "a count of tests": ("`tests/test_a.py` has 2 tests.", {"tests/test_a.py": "def test_a(): ...\ndef test_b(): ...\n"}, {"tests/test_a.py": "def test_a(): ...\n"}, "error[wrong-count]"),
 }  # fmt: skip
 
@@ -130,6 +131,8 @@ QUIET = {
     "a report of work that was done": ("- Added `ShoppingCart` to the shop", {"cart.py": CART}, {"cart.py": None}),
     "a key that the code passed to a library": ("Give it `apiHandlers`.", {"a.ts": "const server = new Server({\n  apiHandlers: {},\n})\n"}, {"a.ts": None}),
     "a type of a package of examples": ("Write a `StarFinder`.", {"api/src/main/kotlin/examples/A.kt": "class StarFinder\n"}, {"api/src/main/kotlin/examples/A.kt": None}),
+    "the key of a setting": ("`SERVER_FAST_READS` defaults to `false`.", {"A.java": 'class A {\n  static final String SERVER_FAST_READS = "reads.fast";\n}\n'}, None),
+    "a name that a build now makes": ("Pass `SNAPSHOT_LEVEL`.", {"src/generated/a.py": "SNAPSHOT_LEVEL = 1\n"}, {"src/generated/a.py": None}),
     "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
 }  # fmt: skip
 

@@ -53,12 +53,15 @@ def test_records_are_passed_over_and_named(project):
         "docs/2024-05-01-cart.md": FALSE,
         "docs/2024-05-carts.md": FALSE,
         "specs/cart.md": FALSE,
+        "docs/CartCleanupPlan.md": FALSE,
+        "docs/better-carts.md": "## Current state\n\n## Proposed solution\n\n" + FALSE,
         "docs/cart-plan.md": FALSE,
         "docs/faults.md": "# Discovery Log\n\n" + FALSE,
         "docs/old.md": "# Cart\n\n> This page is **outdated**.\n\n" + FALSE,
         "docs/prices.md": "# Prices\n\nDate: 2024-05-01\n\n" + FALSE,
     }
     living = {
+        "docs/carts.md": "## Current state\n\n" + FALSE,
         "docs/cart.md": "---\nstatus: draft\ndate: 2024-05-01\n---\n" + FALSE,
         "history.md": "---\nfiles: [cart.py]\n---\n" + FALSE,
     }

@@ -1,5 +1,6 @@
 """A name that the program defined when a claim was written, and what became of it."""
 
+import re
 from typing import NamedTuple
 
 from linkgraph.edit.byte_edits import Edit
@@ -13,6 +14,7 @@ from vault.source.syntax.definitions import Definition
 from vault.source.syntax.source_file import SourceFile
 
 _MAX_FILES = 40  # that held the name, in which to look for its definition
+_NOT_ITS_OWN = r"/examples/|(?:^|/)_*generated_*/"  # such folders may lie deep in the program
 
 
 class Loss(NamedTuple):
@@ -36,7 +38,7 @@ class Loss(NamedTuple):
 def loss_of(name: str, code: Code, witness: Witness) -> Loss | None:
     """For a name that the code has ceased to use. None if the program did not define it then."""
     files = [file for file in witness.files_with(name) if role_of(file.path) == "program"]
-    files = [file for file in files if "/examples/" not in file.path]  # a package of them may lie deep in the program
+    files = [file for file in files if not re.search(_NOT_ITS_OWN, file.path)]
     declared = [(file, code.ask(declaration_of, file, name)) for file in files[:_MAX_FILES]]
     losses = [loss_from(file, definition, name, code, witness) for file, definition in declared if definition]
     if not losses:

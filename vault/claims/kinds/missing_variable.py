@@ -1,8 +1,8 @@
 """The text names an environment variable that the program has ceased to read.
 
 It is an error if the program read the variable when the line was written, and no code has it now. A variable that may
-be put together from a prefix and the name of a setting raises nothing. One that the code never had is left to
-`missing-name`.
+be put together from a prefix and the name of a setting raises nothing. One that well-known libraries read, such as
+`AWS_REGION`, is a warning. One that the code never had is left to `missing-name`.
 
 ```console
 $ printf 'import os\\nport = os.environ["SHOP_PORT"]\\n' > ../serve.py
@@ -20,7 +20,7 @@ import re
 from collections.abc import Iterator
 
 from vault.claims.code.outlines import is_machine_made, uses_word
-from vault.claims.code.variables import may_be_composed
+from vault.claims.code.variables import has_own_prefix, may_be_composed
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.sentences import Sentence
@@ -30,6 +30,9 @@ from vault.source.roles import role_of
 from vault.source.syntax.source_file import SourceFile
 
 _VARIABLE = rf"{STARTS_WORD}[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++(?![a-z_*<{{])"
+_READ_BY_LIBRARIES = (
+    r"(?:ANTHROPIC|AWS|AZURE|DOCKER|GCP|GH|GITHUB|GOOGLE|HF|HTTPS?|NO|NODE|OPENAI|OTEL|RUST|SENTRY|SSL|VAULT|XDG)_"
+)
 _READS = r"""(?i:env|\bvar)[^\n]{0,40}["'`]%b["'`]|\benv\.%b\b|\$\{%b:?[-=+]"""
 
 
@@ -50,6 +53,8 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
         return None
     turn = witness.turn(reader, lambda version: code.ask(uses_word, version, name))
     message = f"{reader.path} read `{name}` {witness.when}, and no code has it {turn.since}"
+    if re.match(_READ_BY_LIBRARIES, name) and not has_own_prefix(name, code):
+        return Fault("warning", message, "see whether a library reads it now", reader.path, commit=turn.commit)
     return Fault("error", message, "say how that is set now, or take it out", reader.path, commit=turn.commit)
 
 

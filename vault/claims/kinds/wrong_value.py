@@ -5,7 +5,7 @@ number that shares a sentence with the name. Units are allowed for, so "30 secon
 
 It is an error if the code had the stated value when the line was written, and has another now. A default or a constant
 that never had the stated value is a warning. That is an error too if there is no doubt which one is meant: the code has
-one value for the name, and it is a constant's, or in a file that the page cites.
+one value for the name, and it is a constant's amount, or in a file that the page cites.
 
 A YAML, TOML or JSON file can disprove a value only if the page cites or names it, or if its name says that it holds the
 defaults or the settings. Any other may be just one use of the program. So may a shell script, which can disprove a
@@ -166,9 +166,9 @@ def _places(claim: Claim, scene: Scene) -> list[_Place]:
 
 
 def _bindings(file: SourceFile, name: str) -> list[Binding]:
-    """Less those such as `PORT = "PORT"`, which only spell the name out."""
+    """Less those such as `HTTP_PORT = "http.port"`, which only spell the name out."""
     found = bindings(file, name) if likely_values(file, name) and not is_machine_made(file) else []
-    return [item for item in found if folded(item.value.text.strip("\"'")) != folded(name)]
+    return [item for item in found if folded(item.value.text.strip("\"'").replace(".", "")) != folded(name)]
 
 
 def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
@@ -238,7 +238,7 @@ def _never_had(claim: Claim, scene: Scene, differing: list[_Place], defining: li
         return None
     place = differing[0]
     has_one_value = len({item.binding.value.worth for item in differing}) == 1
-    is_its_constant = is_constant(name) and place.binding.role == "definition"
+    is_its_constant = is_constant(name) and place.binding.role == "definition" and not _is_text(place)
     is_proved = is_distinct and has_one_value and (is_its_constant or place.file.path in scene.cited)
     # A zero often means that the real default is worked out later.
     is_proved = is_proved and place.shown not in ("0", "-1", '""', "''", "[]")
@@ -258,10 +258,14 @@ def _is_set_by_a_script(place: _Place, scene: Scene) -> bool:
 
 def _is_comparable(statement: Statement, differing: list[_Place]) -> bool:
     """Text that is not in quotes may describe a value, as `$HOME/.cache` or `currentDirectory` do."""
-    is_text = any(
-        place.binding.value.worth and place.binding.value.worth.kind in ("text", "list") for place in differing
-    )
-    return not is_text or re.fullmatch(r"""["'].*["']|[a-z][a-z\d.-]*""", statement.value) is not None
+    is_text = re.fullmatch(r"""["'].*["']|(?!(?:true|false)\Z)[a-z][a-z\d.-]*""", statement.value) is not None
+    return is_text or not any(map(_is_text, differing))
+
+
+def _is_text(place: _Place) -> bool:
+    """A constant that holds text is often the key of a setting, whose value is what the page states."""
+    worth = place.binding.value.worth
+    return worth is not None and worth.kind in ("text", "list")
 
 
 def _stands_near(file: SourceFile, name: str, value: str) -> bool:

@@ -20,8 +20,8 @@ _NAMED_AS_RECORD = (
 _DATED = r"(?<!\d)(?:19|20)\d\d(?:[-_./]?[01]\d[-_./]?[0-3]\d|-[01]\d)(?!\d)|(?:^|/)v?\d+\.\d+[\d.x]*(?:/|$)"
 _TITLED_AS_RECORD = (
     r"\b(?:change ?log|release notes|(?:migration|upgrade) guide|(?:migrating|upgrading) (?:from|to)|post-?mortem|"
-    r"(?:implementation|refactor\w*|migration|action|project|cleanup) plan|decision record|"
-    r"(?:bug|decision|discovery|progress|session|work) log)\b"
+    r"(?:implementation|refactor\w*|migration|action|project|cleanup) plan|decision record|implementation summary|"
+    r"(?:bug|decision|discovery|progress|session|work) log)\b|\((?:historical|archived|obsolete)\)"
     r"|\A\W*(?:adr|rfc)\b|\A\W*(?:plan|proposal|design)\s*:|更新日志|変更履歴|변경 이력"
 )
 _HEADER_LINE = (
@@ -33,6 +33,17 @@ _SAYS_IT_IS_OLD = (
     r"\b(?:th(?:is|ese) (?:\w++ )?(?:page|doc|document|guide|feature|api|module|package|design)s?(?: \w++){0,3}? "
     r"(?:deprecated|removed|obsolete|outdated|out of date|superseded|archived|no longer (?:maintained|accurate))|"
     r"(?:for|as an?) historical (?:reference|purposes|context|record)|only (?:relevant|applies) (?:for|to) older)\b"
+)
+# One such heading may stand in any page. Several make it a plan, a proposal or a report of a day's findings.
+_HEADINGS_OF_A_PLAN = (
+    r"\bpropos(?:ed|als?)\b",
+    r"\b(?:implementation|migration|action|rollout|rollback|test(?:ing)?) (?:plan|priority|phases|roadmap|checklist)\b",
+    r"\b(?:success|acceptance) (?:criteria|metrics)\b",
+    r"\bcurrent (?:state|situation|problems?|issues)\b|\bproblem statement\b|\broot cause\b",
+    r"\bexecutive summary\b",
+    r"\b(?:timeline|milestones|effort|deliverables)\W*\Z",
+    r"\b(?:open questions|alternatives considered|risks? (?:and|&|assessment|mitigation))",
+    r"\b(?:files (?:changed|modified|to (?:change|modify|create))|changes made|lessons learned)\b",
 )
 _OPENING_LINES = 12
 _PINNED = (
@@ -53,14 +64,19 @@ def is_record(path: str, page: Page, text: str) -> bool:
         return True
     if declares_sources(page):
         return False
-    name = re.sub(r"[_ .]+(?!\d)|_", "-", path.rpartition(".")[0].lower())
+    name = re.sub(r"[_ .]+(?!\d)|_|(?<=[a-z])(?=[A-Z][a-z]++\Z)", "-", path.rpartition(".")[0]).lower()
     is_named_so = re.search(_NAMED_AS_RECORD, name) or re.search(_DATED, name)
-    return bool(is_named_so or re.search(_TITLED_AS_RECORD, page.title or "", re.IGNORECASE))
+    return bool(is_named_so or re.search(_TITLED_AS_RECORD, page.title or "", re.IGNORECASE)) or _is_plan(page)
 
 
 def pins_its_lines(text: str) -> bool:
     """Whether a page says that its line numbers are those of some commit."""
     return re.search(_PINNED, text, re.IGNORECASE) is not None
+
+
+def _is_plan(page: Page) -> bool:
+    headings = [heading.lower() for _, heading, _ in page.headings]
+    return sum(any(re.search(sort, heading) for heading in headings) for sort in _HEADINGS_OF_A_PLAN) > 1
 
 
 def _opens_with_header(lines: list[str]) -> bool:
