@@ -2,7 +2,7 @@
 
 The index is where people and agents start, so it has a line for every page: `- [[auth]]: how requests are signed in`.
 In a large wiki, the line may be in the index of an area, `areas/NAME/index.md`, which the top index lists in turn.
-`vault index` adds the missing pages and keeps what you wrote.
+`vault index` adds the missing pages and keeps what you wrote. A private page needs no line.
 
 ```console
 $ cat index.md
@@ -35,7 +35,7 @@ def check(scope: Scope) -> Iterator[Problem]:
         return
     listed = listed_pages(graph)
     for path in scope.pages:
-        if path not in listed and not is_entry_point(path):
+        if path not in listed and not is_entry_point(path) and scope.published(path):
             yield Problem(path, 1, 1, f"{INDEX} does not list this page", "run `vault index`")
     for index in indexes:
         if index in scope.pages:

@@ -438,3 +438,47 @@ def test_looking_makes_no_ref_no_commit_and_no_hub(wiki, tmp_path, command):
     assert "upload new.md" in wiki.vault(*command, env={"XDG_DATA_HOME": str(tmp_path / "data")}).stdout
     assert (wiki.git("for-each-ref"), wiki.git("status", "--porcelain")) == before
     assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.parametrize("opened", ["", "wiki/drafts/"], ids=["around", "inside"])
+def test_opening_another_folder_in_obsidian_undoes_no_unpublished(inside, export, opened):
+    inside.commit({f"{opened}.obsidian/app.json": "{}"})
+    if opened:
+        with pytest.raises(Refusal, match="no pages to export"):
+            export(Folder(inside.path / opened))
+    else:
+        _, site = export(inside)
+        assert "apples" in site and "zebra" not in site
+
+
+@pytest.mark.parametrize(
+    "stray", ["It is 100%% sure.", "Costs $5 %% zebra 4$ to us %% ok.", "A ` tick %% with `code` %%"]
+)
+@pytest.mark.parametrize("comment", ["%% zebra %%", "%%\nzebra\n\nzebra\n%%", "Up 5%% %% zebra %%"])
+def test_stray_mark_turns_no_later_comment_inside_out(repo, export, stray, comment):
+    repo.commit({"a.md": f"# A\n\napples\n\n{stray}\n\n{comment}\n\nThe end.\n"})
+    _, site = export(repo)
+    assert "apples" in site and "zebra" not in site
+
+
+def test_unpublished_takes_a_name_as_it_is_typed_and_tells_of_a_missing_suffix(repo, export):
+    settings = 'unpublished = ["[WIP] plan.md", "#1 plan.md", "notes"]'
+    repo.commit({".vault.toml": settings, "[WIP] plan.md": "zebra", "#1 plan.md": "zebra", "notes.md": "apples"})
+    exported, site = export(repo)
+    assert "zebra" not in site
+    assert exported.notes == ["`unpublished` misses 1 page that it names without `.md`, so add that"]
+
+
+def test_export_replaces_no_file_that_the_user_added(repo, export, tmp_path):
+    repo.commit({"a.md": "# A\n"})
+    export(repo)
+    (tmp_path / "site/new.html").write_text("mine")
+    with pytest.raises(Refusal, match=r"would replace new\.html"):
+        export(repo.write({"new.md": "# New\n"}))
+    assert (tmp_path / "site/new.html").read_text() == "mine"
+
+
+def test_moving_a_page_out_of_what_git_ignores_warns(repo):
+    repo.commit({".gitignore": "personal/\n", "a.md": "# A\n", "personal/diary.md": "# Diary\n"})
+    assert "warning" not in repo.vault("mv", "personal/diary.md", "personal/days.md").stderr
+    assert "does not ignore journal" in repo.vault("mv", "personal", "journal").stderr

@@ -267,3 +267,19 @@ def test_step_that_revises_chapters_may_mend_what_the_index_says_of_a_reworded_p
     drifted.agent(do={"docs": [{"write": {"index.md": index.replace("All work", "Most work")}, "answer": "true"}]})
     drifted.json("reground")
     assert "Most work gives 1." in drifted.wiki.read("index.md")
+
+
+def test_run_neither_publishes_a_private_page_nor_shows_or_names_it_to_others(drifted):
+    drifted.wiki.commit({M1: drifted.wiki.read(M1).replace("---\n", "---\npublish: false\n", 1)})
+    drifted.agent(do={M1: [{"write": {M1: page("M1", "`work_m1` gives 2.", ["src/m1.py"])}}], "repair": [LEAVE]})
+    drifted.json("reground", expect=1)
+    assert "only a person may change `publish`" in drifted.calls()[-1]["prompt"]
+    assert "publish: false" in drifted.wiki.read(M1)
+
+    drifted.code.commit({"src/m0.py": module("m0", 2)}, f"Follow {M1}")
+    listing = (
+        f"sh -c 'ls \"$GROUNDVAULT_DRAFT/modules\" > {drifted.wiki.path.parent}/seen-$(basename $GROUNDVAULT_PAGE)'"
+    )
+    drifted.vault("reground", "--agent-command", listing, expect=None)
+    assert (drifted.wiki.path.parent / "seen-m0.md").read_text() == "m0.md\n"
+    assert "shipped: (left out)" in drifted.wiki.read("log.md")

@@ -94,3 +94,19 @@ def test_page_saved_after_it_was_hashed_cannot_be_read_under_its_old_id(repo, lo
     repo.write({"a.md": "B"})
     with pytest.raises(ChangedMeanwhile):
         workspace.text("a.md")
+
+
+def test_interrupt_just_after_a_file_is_replaced_puts_it_back(repo, monkeypatch):
+    repo.commit({"a.md": "old"})
+    real, calls = writing.write_atomically, []
+
+    def interrupted(*args, **options):
+        real(*args, **options)
+        calls.append(args)
+        if len(calls) == 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(writing, "write_atomically", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_files(location_at(repo.path), {"a.md": Rewrite(b"old", b"new")}, "a test")
+    assert repo.read("a.md") == "old"

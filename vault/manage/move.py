@@ -17,7 +17,7 @@ from vault.git.errors import GitError
 from vault.git.file_lists import not_checked_out, tracked_files, unstaged_files
 from vault.storage.files import inside
 from vault.workspace.location import Location
-from vault.workspace.snapshot import Snapshot
+from vault.workspace.snapshot import Snapshot, is_dependency
 from vault.workspace.workspace import Workspace
 from vault.workspace.writing import Rewrite, changing_files
 
@@ -49,6 +49,8 @@ def _check(location: Location, snapshot: Snapshot, move: Move) -> None:
     for path in snapshot.files:
         if move.apply(path) != path and (problem := name_problem(move.apply(path))):
             raise GroundvaultError(f"the new path {move.apply(path)} {problem}", "choose another name")
+    if is_dependency(new):
+        raise GroundvaultError(f"{new} is among installed packages, and so outside the vault", "choose another name")
     if old in snapshot.files and has_links(old) and Path(old).suffix != Path(new).suffix:
         raise GroundvaultError(f"{new} would be another kind of file than {old}", "keep the extension")
     staying = [path for path in snapshot.files if move.apply(path) == path]

@@ -34,7 +34,7 @@ class VaultVersion(NamedTuple):
 
     files: Collection[str] = ()
     unpublished: Sequence[str] = ()  # the patterns in its settings
-    marked: Set[str] = frozenset()  # the pages that say `publish: false`, and the files that git ignores
+    marked: Set[str] = frozenset()  # what says `publish: false`, what git ignores, and what another vault hides
 
 
 class Facts(NamedTuple):
@@ -119,6 +119,9 @@ class Clearance:
             notes.append(
                 f"commit {CONFIG_FILE}, or another clone will not know to keep {count(exposed, 'page')} private"
             )
+        meant = gitignore_matcher([f"{entry}.md" for entry in facts.work_tree.unpublished if entry[:1] != "!"])
+        if missed := sum(meant(path) and path not in self.private for path in facts.work_tree.files):
+            notes.append(f"`unpublished` misses {count(missed, 'page')} that it names without `.md`, so add that")
         for path in sorted(self._secret_names):
             _, secret = next(find_secrets(path))
             notes.append(f"a file is left out, since its name holds what looks like {secret}")

@@ -16,6 +16,7 @@ from vault.git.filters import named_filters
 from vault.git.repository import SUBMODULE_MODE, Entry
 from vault.publish.clearance import Clearance, Facts, VaultVersion
 from vault.publish.content_checks import is_marked_private
+from vault.publish.other_vaults import private_to_others
 from vault.workspace.config import parse_config
 from vault.workspace.location import CONFIG_FILE, Location
 from vault.workspace.snapshot import Snapshot, entries_snapshot, is_dependency
@@ -31,6 +32,7 @@ def read_clearance(work_tree: Workspace, entries: Mapping[str, Entry] | None = N
     location, on_disk = work_tree.location, work_tree.snapshot
     if location.repository is None:
         marked, _ = _read_marks(on_disk, {})
+        marked |= private_to_others(location, on_disk.files)
         version = VaultVersion(on_disk.files, work_tree.config.unpublished, marked)
         return Clearance(Facts(version, version, {}, {}))
     entries = committed_entries(location, work_tree.head) if entries is None else entries
@@ -44,6 +46,7 @@ def read_clearance(work_tree: Workspace, entries: Mapping[str, Entry] | None = N
         cache.save(marks)  # before the work tree adds to them: a file there may have changed since it was hashed
     marked_on_disk, _ = _read_marks(on_disk, marks)
     marked_on_disk.update(filter(work_tree.is_git_ignored, on_disk.files))
+    marked_on_disk |= private_to_others(location, stored.files.keys() | on_disk.files.keys(), stored)
     facts = Facts(
         VaultVersion(stored.files, committed_unpublished(stored), marked),
         VaultVersion(on_disk.files, work_tree.config.unpublished, marked_on_disk),

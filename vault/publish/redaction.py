@@ -19,7 +19,8 @@ UNPUBLISHED = "(unpublished)"  # what stands in place of a private file's name
 
 _WIKILINK_END = re.compile(r" *\]\]")
 _CODE = ("fence", "code")
-_COMMENT_ON_ONE_LINE = re.compile(r"%%.*?%%")
+_LINE_WITH_MARKS = re.compile(r"^.*?%%.*", re.MULTILINE)
+_MARK_ALONE = re.compile(r"^[ \t>]*+(%%)[ \t]*+$", re.MULTILINE)
 _LINE_AFTER_QUOTE_MARKS = re.compile(r"(\n[ >]*)?[^\n]*")
 
 
@@ -94,8 +95,22 @@ def _all_comments(page: Page, text: str) -> list[Comment]:
     if not page.leaves:  # it is no Markdown, or has no body
         return comments
     code = [*page.code_spans, *((start, end) for kind, _, _, start, end, *_ in page.leaves if kind in _CODE)]
-    prose = blanked(blanked(text, sorted(comments)), [(start, end, True) for start, end in sorted(code)])
-    return comments + [(*found.span(), True) for found in _COMMENT_ON_ONE_LINE.finditer(prose)]
+    prose = blanked(text, [(start, end, True) for start, end in sorted(code)])
+    return [*comments, *_plainly_meant(prose)]
+
+
+def _plainly_meant(prose: str) -> Iterator[Comment]:
+    """The comments that a line's own marks show, and those between marks that stand alone on their lines.
+
+    One stray mark, as in `100%%`, turns every later comment inside out for a parser, but not these.
+    """
+    for line in _LINE_WITH_MARKS.finditer(prose):
+        marks = [line.start() + mark.start() for mark in re.finditer(MARK, line[0])]
+        if len(marks) > 1:
+            yield from paired([marks[0], marks[-1]] if len(marks) % 2 else marks, prose)
+    alone = [found.start(1) for found in _MARK_ALONE.finditer(prose)]
+    if len(alone) % 2 == 0:
+        yield from paired(alone, prose)
 
 
 def _removals(text: str, comments: Iterable[Comment]) -> Iterator[Edit]:

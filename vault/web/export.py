@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from linkgraph.errors import Refusal
+from linkgraph.links.resolve import fold
 from linkgraph.page import is_page
 from linkgraph.wording import listed
 from vault.git.file_lists import WORK_TREE
@@ -70,6 +71,7 @@ def export_site(workspace: Workspace, folder: Path) -> Exported:
     shown = shown_workspace(redacted, verdicts, is_exported, clearance.forge, lambda path: links().get(path))
     site = Site(replace(shown, private=clearance.private), "export")
     planned = [*map(page_address, exportable.pages), *site.own_addresses(), *static_files(), ".nojekyll"]
+    _require_ours(folder, planned, before)
     _record(folder, {*before, *planned})  # first, so that an export that is cut short can be redone
     for address in planned:
         document = site.document(address)
@@ -110,6 +112,15 @@ def _earlier_files(folder: Path) -> set[str]:
     if folder.exists() and any(entry.name != ".git" for entry in folder.iterdir()):
         raise Refusal(f"{folder} holds files that no export wrote", "name a new or empty folder")
     return set()
+
+
+def _require_ours(folder: Path, planned: Collection[str], earlier: set[str]) -> None:
+    ours = set(map(fold, earlier))
+    if in_the_way := [address for address in planned if fold(address) not in ours and (folder / address).exists()]:
+        raise Refusal(
+            f"the export would replace {listed(in_the_way, 5)} in {folder}, which no export wrote",
+            "move that away, or rename the page",
+        )
 
 
 def _record(folder: Path, files: set[str]) -> None:

@@ -17,7 +17,7 @@ def gitignore_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     compiled = []
-    for pattern in patterns:
+    for pattern in (spelling for entry in patterns for spelling in _spellings(entry)):
         try:
             expression, include = GitIgnoreSpecPattern.pattern_to_regex(fold(_as_typed(pattern)))
         except ValueError as error:
@@ -26,6 +26,13 @@ def gitignore_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
             compiled.append((_bounded(str(expression), pattern), bool(include)))
     compiled.reverse()  # the last pattern that matches decides
     return lambda path: next((include for matches, include in compiled if matches(fold(path))), False)
+
+
+def _spellings(entry: str) -> list[str]:
+    """`[WIP] plan.md` and `#1.md` are more likely the names of pages than a pattern and a comment, so both count."""
+    if "\\" in entry or not ("[" in entry or entry.startswith("#")):
+        return [entry]
+    return [entry, entry.replace("[", "\\[").replace("]", "\\]").replace("#", "\\#")]
 
 
 def _as_typed(pattern: str) -> str:

@@ -56,8 +56,8 @@ def changing_files(
         try:
             # Deletions come last, so that text which moves between files is on disk wherever a crash comes.
             for path in sorted(changes, key=lambda path: changes[path].after is None):
+                written.append(path)  # first, since Ctrl-C may come just after the file is replaced
                 _write(root, path, changes[path])
-                written.append(path)
             yield
         except BaseException:
             for path in reversed(written):

@@ -21,6 +21,7 @@ from vault.cli.output.terminal import say, tell
 from vault.manage.move import carry_out, plan_move
 from vault.workspace.location import Location
 from vault.workspace.snapshot import Snapshot
+from vault.workspace.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,6 +34,7 @@ def run(args: Namespace) -> int:
     workspace = open_workspace(args)
     location, snapshot, private = workspace.location, workspace.snapshot, workspace.config.kept_private()
     plan = plan_move(workspace, _move(args, location, snapshot))
+    git_ignored = [plan.move.apply(path) for path in snapshot.files if workspace.is_git_ignored(path)]
     unstaged = [] if args.dry_run else carry_out(location, plan)
     move, (pages, links, captured) = plan.move, plan.relinked
     moved, rewrote = ("would move", "rewrite") if args.dry_run else ("moved", "rewrote")
@@ -45,6 +47,8 @@ def run(args: Namespace) -> int:
         tell(f"warning: the links in {path} are unknown, so none was rewritten; `vault lint` says why")
     if any(private(path) and not private(move.apply(path)) for path in snapshot.files):
         tell(f"warning: `unpublished` in .vault.toml does not cover {move.new}, so the next sync publishes it")
+    if not args.dry_run and git_ignored and not all(map(Workspace(location).is_git_ignored, git_ignored)):
+        tell(f"warning: git ignored {move.old} but does not ignore {move.new}, so the next sync may publish it")
     return 0
 
 

@@ -58,6 +58,8 @@ def _log(bench: Workbench, data: bytes, title: str, deleted: list[str]) -> bytes
         "Deleted": [index_and_log.as_text(path) for path in deleted if not bench.clearance.is_private(path)],
     }
     rows = [f"- {name}: {listed(items, _LISTED)}" for name, items in lists.items() if items]
+    kind, _, words = title.partition(": ")
+    title = f"{kind}: {bench.clearance.caption(words) or '(left out)'}"
     if not run.completed:
         title += " (incomplete)"
     report = "\n".join(filter(bench.clearance.may_quote, harmless(run.summary or _subjects(bench)).split("\n")))

@@ -96,12 +96,14 @@ def _disproved(judge: Judge, path: str) -> list[Finding]:
 
 
 def _overreach(old: Judge, new: Judge, path: str) -> Iterator[Problem]:
-    """The ways in which an agent could silence a finding, which is for a person to do."""
+    """The ways in which an agent could silence a finding or publish a page, which is for a person to do."""
     page, text = new.graph.page(path), new.workspace.text(path)
     was, old_text = _was(old, path), old.workspace.text(path) if path in old.graph.paths else ""
     opts_out = set(page.strings(OPT_OUT_KEY)) - set(was.strings(OPT_OUT_KEY))
     if opts_out or count_silencers(text) > count_silencers(old_text):
         yield Problem(f"{path}: only a person may add to `{OPT_OUT_KEY}`", "remove what you added")
+    if old_text and page.private != was.private:
+        yield Problem(f"{path}: only a person may change `publish`", "put that property back as it was")
     if old_text and is_record(path, page, text) and not is_record(path, was, old_text):
         yield Problem(f"{path} now reads as a dated record, which is not checked", "keep its title and its opening")
     if old_text and not _cites_code(new, path) and _cites_live_code(old, path):

@@ -1,7 +1,7 @@
 """An agent's own copy of the vault: laying it out, and finding what the agent did to it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -39,14 +39,16 @@ class Harvest(NamedTuple):
 
 
 class StepFolder:
-    """Makes the folder `path`, with the pages of `snapshot` in it."""
+    """Makes the folder `path`, with the pages of `snapshot` in it, but for those that are `withheld`."""
 
-    def __init__(self, path: Path, snapshot: Snapshot, object_format: str) -> None:
+    def __init__(self, path: Path, snapshot: Snapshot, object_format: str, withheld: Callable[[str], bool]) -> None:
         self.path = path
         self._before = snapshot
         self._object_format = object_format
         self._shown = {
-            name: blob for name, blob in snapshot.files.items() if has_links(name) and name not in snapshot.unreadable
+            name: blob
+            for name, blob in snapshot.files.items()
+            if has_links(name) and name not in snapshot.unreadable and not withheld(name)
         }
         path.mkdir()
         for name in self._shown:

@@ -2,6 +2,7 @@
 
 import tempfile
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -73,8 +74,8 @@ class StepRunner:
         A repair that makes things worse is dropped, if what came before it could enter the draft.
         """
         with self._lock:
-            snapshot = self._bench.workspace().snapshot
-            folder = StepFolder(places.draft, snapshot, self._bench.drafts.repository.object_format)
+            snapshot, object_format = self._bench.workspace().snapshot, self._bench.drafts.repository.object_format
+            folder = StepFolder(places.draft, snapshot, object_format, self._withheld_from(step))
             inquiry = Inquiry(self._bench, step, places)
             task = self._task(step, inquiry, folder, places)
         acceptable: _Version | None = None
@@ -107,6 +108,12 @@ class StepRunner:
                     return failure
                 self._finish(step, acceptable, said)
                 return None
+
+    def _withheld_from(self, step: Step) -> Callable[[str], bool]:
+        """An agent that writes what will be published does not see the private pages, so it cannot retell them."""
+        is_private = self._bench.clearance.is_private
+        writes_privately = step.page is not None and is_private(step.page)
+        return lambda path: is_private(path) and not (writes_privately or step.may_write(path))
 
     def _task(self, step: Step, inquiry: Inquiry, folder: StepFolder, places: Places) -> AgentTask:
         prompt = fill(self._bench, step, inquiry.questions, places)
