@@ -3,6 +3,7 @@
 Opening a repository or a subfolder in Obsidian marks it as a vault too, and that must not undo anyone's `unpublished`.
 """
 
+import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def private_to_others(location: Location, paths: Collection[str], stored: Snapsh
 def _on_disk(location: Location, paths: Collection[str]) -> Iterator[tuple[Path, bytes]]:
     around = location.root.parents[: location.prefix.count("/")]
     for folder in [*around, *(location.root / name for name in folders_of(paths))]:
-        if (folder / CONFIG_FILE).is_file():
+        if os.path.isfile(folder / CONFIG_FILE):  # a folder that cannot be entered is held back whole
             with (folder / CONFIG_FILE).open("rb") as file:
                 yield folder, file.read(MAX_SETTINGS_BYTES + 1)
 
