@@ -133,6 +133,11 @@ QUIET = {
     "a type of a package of examples": ("Write a `StarFinder`.", {"api/src/main/kotlin/examples/A.kt": "class StarFinder\n"}, {"api/src/main/kotlin/examples/A.kt": None}),
     "the key of a setting": ("`SERVER_FAST_READS` defaults to `false`.", {"A.java": 'class A {\n  static final String SERVER_FAST_READS = "reads.fast";\n}\n'}, None),
     "a name that a build now makes": ("Pass `SNAPSHOT_LEVEL`.", {"src/generated/a.py": "SNAPSHOT_LEVEL = 1\n"}, {"src/generated/a.py": None}),
+    "a name in another library's stub": ("It speaks `OpenTracing`.", {"sorbet/gems/a.rbi": "module OpenTracing\nend\n"}, {"sorbet/gems/a.rbi": None}),
+    "a service that a module was named like": ("Wait for the `copy_database` service.", {"a.rs": "mod copy_database;\n"}, {"a.rs": None}),
+    "a name in a column of old ones": ("| Old name | New name |\n|---|---|\n| `ShoppingCart` | none |", {"cart.py": CART}, {"cart.py": None}),
+    "a name in a row that says it is gone": ("| Name | State |\n|---|---|\n| `ShoppingCart` | **Dropped** |", {"cart.py": CART}, {"cart.py": None}),
+    "a setting that each plugin has": ("".join(f"## {name}\n\n`service_name` defaults to `{name}`.\n\n" for name in ("aws", "grpc", "sql")), {"sql.py": "service_name = 'sql'\n"}, None),
     "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
 }  # fmt: skip
 

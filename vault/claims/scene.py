@@ -45,10 +45,16 @@ class Scene:
         return [self.code.file(path) for path in chosen or found]
 
     def may_mean(self, loss: Loss) -> bool:
-        """Whether the page can have meant a name that is gone. A manual means a parameter only beside its function."""
-        function = loss.definition
-        is_own = self.is_about_the_code or function.short_name == loss.name
-        return is_own or self.has_word(function.short_name) or self.has_word(function.owner)
+        """Whether the page can have meant a name that is gone.
+
+        A manual means a parameter only beside its function, and not a module that was named for what it does.
+        """
+        if self.is_about_the_code:
+            return True
+        definition = loss.definition
+        if definition.short_name == loss.name:
+            return not (definition.kind == "module" and loss.name.islower())
+        return self.has_word(definition.short_name) or self.has_word(definition.owner)
 
     def has_word(self, word: str) -> bool:
         return bool(word) and re.search(rf"\b{re.escape(word)}\b", decode(self.document.read()), re.ASCII) is not None

@@ -1,6 +1,5 @@
 """A name that the program defined when a claim was written, and what became of it."""
 
-import re
 from typing import NamedTuple
 
 from linkgraph.edit.byte_edits import Edit
@@ -8,13 +7,11 @@ from vault.claims.code.outlines import declaration_of, new_name, uses_word
 from vault.claims.code.present import Code
 from vault.claims.code.witness import Turn, Witness
 from vault.claims.kind import Fault
-from vault.source.roles import role_of
 from vault.source.source import FileAt
 from vault.source.syntax.definitions import Definition
 from vault.source.syntax.source_file import SourceFile
 
 _MAX_FILES = 40  # that held the name, in which to look for its definition
-_NOT_ITS_OWN = r"/examples/|(?:^|/)_*generated_*/"  # such folders may lie deep in the program
 
 
 class Loss(NamedTuple):
@@ -37,8 +34,7 @@ class Loss(NamedTuple):
 
 def loss_of(name: str, code: Code, witness: Witness) -> Loss | None:
     """For a name that the code has ceased to use. None if the program did not define it then."""
-    files = [file for file in witness.files_with(name) if role_of(file.path) == "program"]
-    files = [file for file in files if not re.search(_NOT_ITS_OWN, file.path)]
+    files = witness.own_files_with(name)
     declared = [(file, code.ask(declaration_of, file, name)) for file in files[:_MAX_FILES]]
     losses = [loss_from(file, definition, name, code, witness) for file, definition in declared if definition]
     if not losses:

@@ -1,5 +1,6 @@
 """The code as it was when a claim was written, and the commit that changed it since."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property
@@ -7,10 +8,13 @@ from typing import NamedTuple
 
 from vault.claims.code.present import Code, by_last_part, ending_with
 from vault.source.past_words import past_holders
+from vault.source.roles import role_of
 from vault.source.source import FileAt
 from vault.source.submodules import expanded
 
 _MAX_RENAMES = 20
+# Such folders may lie deep in the program. Stubs most often describe other libraries.
+_NOT_ITS_OWN = r"(?:^|/)(?:examples|_*generated_*|_?vendor(?:ed)?|stubs|typings|typeshed|flow-typed|sorbet)/"
 
 
 class Turn(NamedTuple):
@@ -71,6 +75,11 @@ class Witness:
     def files_with(self, word: str) -> list[FileAt]:
         """The files of the program and its settings that held a word. The claim's kind names it in `sought`."""
         return past_holders(self._source, {self.commit: [word]})[self.commit, word]
+
+    def own_files_with(self, word: str) -> list[FileAt]:
+        """Those of `files_with` that were the program's own work."""
+        program = (file for file in self.files_with(word) if role_of(file.path) == "program")
+        return [file for file in program if not re.search(_NOT_ITS_OWN, file.path)]
 
     def turn(self, file: FileAt, holds: Callable[[FileAt], bool]) -> Turn:
         """The change since which something that held of one of this commit's files no longer does."""

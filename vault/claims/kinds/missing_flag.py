@@ -26,7 +26,6 @@ from vault.claims.prose.samples import sample_file
 from vault.claims.prose.sentences import Sentence
 from vault.claims.prose.spelling import spellings
 from vault.claims.scene import Scene
-from vault.source.roles import role_of
 from vault.source.source import FileAt
 from vault.source.syntax.source_file import SourceFile
 
@@ -87,8 +86,8 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
 
 def _declared_then(claim: Claim, scene: Scene, witness: Witness) -> tuple[FileAt, str] | None:
     for word in sought(claim):
-        for file in witness.files_with(word)[:_MAX_SEARCHED]:
-            if role_of(file.path) == "program" and scene.code.ask(_declares, file, claim.subject[2:]):
+        for file in witness.own_files_with(word)[:_MAX_SEARCHED]:
+            if scene.code.ask(_declares, file, claim.subject[2:]):
                 return file, word
     return None
 

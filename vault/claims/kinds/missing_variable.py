@@ -26,7 +26,6 @@ from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.sentences import Sentence
 from vault.claims.prose.spelling import STARTS_WORD
 from vault.claims.scene import Scene
-from vault.source.roles import role_of
 from vault.source.syntax.source_file import SourceFile
 
 _VARIABLE = rf"{STARTS_WORD}[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++(?![a-z_*<{{])"
@@ -47,7 +46,7 @@ def fits(claim: Claim, scene: Scene) -> bool:
 
 def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     name, code = claim.subject, scene.code
-    files = [file for file in witness.files_with(name) if role_of(file.path) == "program"] if witness else []
+    files = witness.own_files_with(name) if witness else []
     reader = next((file for file in files if code.ask(_reads, file, name)), None)
     if witness is None or reader is None or may_be_composed(name, code):
         return None

@@ -185,7 +185,13 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
             return _changed(claim, scene, witness, old, place, agreeing)
     if claim.hedged or statement.form in ("near", "setting") or any(place.has(statement.value) for place in places):
         return None
-    return _never_had(claim, scene, differing, defining)
+    return None if _has_namesakes(statement, scene) else _never_had(claim, scene, differing, defining)
+
+
+def _has_namesakes(statement: Statement, scene: Scene) -> bool:
+    """Whether the page gives the name many defaults, as one does with a section for each plugin."""
+    stated = (claim.detail for claim in scene.reading.claims if claim.kind == KIND.name)
+    return len({item.value for item in stated if (item.name, item.form) == (statement.name, "default")}) > 2
 
 
 def _has_it(file: FileAt, like: _Place, statement: Statement, scene: Scene) -> bool:

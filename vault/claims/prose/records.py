@@ -6,8 +6,8 @@ from linkgraph.conventions import LOG, declares_sources
 from linkgraph.page import Page
 
 _KINDS = (
-    r"change-?logs?|changes|changesets?|history|news|releases|release-notes?|whats-?new|migrat(?:ion|ing)s?-(?:guides?|"
-    r"from|to|v?\d\w*)|upgrad(?:e|ing)|adrs?|decisions?|rfcs?|proposals?|"
+    r"change-?logs?|changes|changesets?|history|news|releases|release-notes?|whats-?new|"
+    r"(?:migrat(?:e|ion|ing)s?|upgrad(?:e|ing))-(?:guides?|(?:from|to)\b[^/]*|v?\d\w*)|upgrad(?:e|ing)|adrs?|decisions?|rfcs?|proposals?|"
     r"[kp]eps?|rfds?|enhancements|plans?|planning|roadmap|backlog|todos?|"
     r"post-?mortems?|retrospectives?|archived?|archives|blog|posts|journal|worklog|devlog|deprecated|versioned-docs"
 )
@@ -64,7 +64,7 @@ def is_record(path: str, page: Page, text: str) -> bool:
         return True
     if declares_sources(page):
         return False
-    name = re.sub(r"[_ .]+(?!\d)|_|(?<=[a-z])(?=[A-Z][a-z]++\Z)", "-", path.rpartition(".")[0]).lower()
+    name = re.sub(r"[_ .]+(?!\d)|_|(?<=[a-z])(?=[A-Z])", "-", path.rpartition(".")[0]).lower()
     is_named_so = re.search(_NAMED_AS_RECORD, name) or re.search(_DATED, name)
     return bool(is_named_so or re.search(_TITLED_AS_RECORD, page.title or "", re.IGNORECASE)) or _is_plan(page)
 

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from linkgraph.markdown.paragraphs import Paragraph
 from vault.claims.prose.sentences import CODE, Sentence, Setting
 from vault.claims.prose.spelling import parts_of
 
@@ -70,6 +71,8 @@ _UNREAL_HEADING = (
     r"\b(?:examples?|tutorial|future|roadmap|planned|proposed|proposals?|todo|ideas?|next steps|open questions|"
     r"recommendations?|not yet|backlog|adding|add an?|creating|writing an?|your)\b|示例|例子|计划|예제|예시"
 )
+_PAST_COLUMN = r"\A\W*+(?:old|before|previous(?:ly)?|former(?:ly)?|legacy|deprecated|removed|original|was)\b|\A旧"
+_GONE_CELL = rf"\A\W*+{_GONE}\W*+\Z"
 _OLD_SAMPLE = r"\b(?:before|old|previously|instead of|wrong|bad|incorrect|don['’]t|deprecated|legacy|removed)\b|❌"
 
 
@@ -89,6 +92,8 @@ def tone_at(sentence: Sentence, start: int, end: int) -> Tone:
     """The tone that the words beside one thing give it."""
     if sentence.is_sample:
         return "plain"
+    if _is_in_the_past_of_a_table(sentence.paragraph, start):
+        return "void"
     before, after = sentence.between(start - _REACH, start), sentence.between(end, end + _REACH)
     if _says(_DENIED_BEFORE, _last_words(before)) or re.match(_DENIED_AFTER, after, re.IGNORECASE):
         return "void"
@@ -99,6 +104,14 @@ def retired_names(sentence: Sentence) -> list[str]:
     """The names that a sentence says belong to older versions. The rest of its page may then go on to describe them."""
     names = (name for name in sentence.names if re.match(_RETIRED, sentence.between(name.end, name.end + _REACH)))
     return [parts_of(name.chain)[-1] for name in names]
+
+
+def _is_in_the_past_of_a_table(row: Paragraph, start: int) -> bool:
+    """Whether a place is in a column such as "Before", or in a row that is marked as "Removed"."""
+    return any(
+        _says(_GONE_CELL, cell.text) or (cell.start <= start < cell.end and _says(_PAST_COLUMN, header))
+        for header, cell in zip(row.header, row.cells, strict=False)
+    )
 
 
 def _last_words(before: str) -> str:
