@@ -59,6 +59,10 @@ FOUND = {
     "a variable with another fallback in one place": ("`SHOP_LOG_LEVEL` defaults to `info`.", {"a.py": "def test_run():\n    return os.getenv('SHOP_LOG_LEVEL', 'debug')\n"}, None, "warning[wrong-value]"),
     "a key of a table of defaults": ("Set `maxItems`.", {"a.ts": "const defaults = {\n  maxItems: 1,\n}\n"}, {"a.ts": None}, "error[missing-name]"),
     "a variable that a library may read": ("Set `AWS_SESSION_TOKEN`.", {"a.py": "import os\nos.getenv('AWS_SESSION_TOKEN')\n"}, {"a.py": None}, "warning[missing-variable]"),
+    "a type's name in a manual's plain text": ("Fill the ShoppingCart.", {"cart.py": CART}, {"cart.py": None}, "warning[missing-name]"),
+    "a name in a sample of another language": ("```cpp\ntimer.StopAndAdd();\n```", {"A.cs": "class A {\n  void StopAndAdd() {}\n}\n"}, {"A.cs": None}, "warning[outdated-sample]"),
+    "a member that a binding may give": ("See `RealClient.get_stats`.", {"a.rs": "struct RealClient {}\n", "b.rs": 'fn bind() { class::<RealClient>().def("get_stats"); }\n'}, None, "warning[missing-member]"),
+    "a value of a name of one word": ("`timeout` defaults to 3.", {"a.py": "def run(timeout=3):\n    pass\n"}, {"a.py": "def run(timeout=4):\n    pass\n"}, "warning[wrong-value]"),
     "a count of tests": ("`tests/test_a.py` has 2 tests.", {"tests/test_a.py": "def test_a(): ...\ndef test_b(): ...\n"}, {"tests/test_a.py": "def test_a(): ...\n"}, "error[wrong-count]"),
 }  # fmt: skip
 
@@ -138,6 +142,7 @@ QUIET = {
     "a name in a column of old ones": ("| Old name | New name |\n|---|---|\n| `ShoppingCart` | none |", {"cart.py": CART}, {"cart.py": None}),
     "a name in a row that says it is gone": ("| Name | State |\n|---|---|\n| `ShoppingCart` | **Dropped** |", {"cart.py": CART}, {"cart.py": None}),
     "a setting that each plugin has": ("".join(f"## {name}\n\n`service_name` defaults to `{name}`.\n\n" for name in ("aws", "grpc", "sql")), {"sql.py": "service_name = 'sql'\n"}, None),
+    "a name that only a mock defined": ("Use `ServiceAccounts`.", {"mock_core.go": "package a\nfunc ServiceAccounts() {}\n"}, {"mock_core.go": None}),
     "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
 }  # fmt: skip
 

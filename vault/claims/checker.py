@@ -155,7 +155,7 @@ def _judged(
             continue
         if fault and claim.kind in _ABOUT_NAMES and (scene, claim.subject, fault.commit) in written:
             hint = "that commit wrote the name in this page too: see whether it is now another library's"
-            fault = fault._replace(severity="warning", hint=hint, repair=None)
+            fault = fault.as_doubt()._replace(hint=hint)
         if testimony.lack and (fault is None or fault.severity != "error"):
             unproved[testimony.lack] += 1
         if fault:

@@ -50,6 +50,9 @@ class Fault(NamedTuple):
     commit: str | None = None  # that made the claim false
     repair: Edit | None = None
 
+    def as_doubt(self) -> "Fault":
+        return self._replace(severity="warning", repair=None)
+
 
 class Kind(NamedTuple):
     """One kind of claim, and how it is checked.

@@ -19,7 +19,7 @@ from collections.abc import Iterator
 
 from vault.claims.code.lost_names import loss_from
 from vault.claims.code.owners import Owner, owner_named, part_of
-from vault.claims.code.present import RUNNING
+from vault.claims.code.present import RUNNING, holds_text
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.sentences import Sentence
@@ -90,7 +90,12 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     close = get_close_matches(member, sorted(owner.members), 1)
     hint = f"did you mean `{close[0]}`?" if close else "name a member that it has"
     message = f"`{name}` has no member `{member}` ({file.path}:{definition.first_line})"
-    return Fault("error", message, hint, file.path, definition.first_line, definition.name)
+    fault = Fault("error", message, hint, file.path, definition.first_line, definition.name)
+    # A binding for another language gives a type its members by their names, in strings.
+    is_bound = any(
+        code.ask(holds_text, item, f'"{member}"') for item in code.files_with_all(claim.words)[:_MAX_SEARCHED]
+    )
+    return fault.as_doubt() if is_bound else fault
 
 
 KIND = Kind("missing-member", __doc__, "is not in the code", find, fits, judge)

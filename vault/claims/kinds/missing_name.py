@@ -1,13 +1,14 @@
 """The text names a function, type, field or constant that the code does not have.
 
 It is an error if the program defined the name, outside its tests and examples, when the line was written, and no code
-has it now outside comments. `vault check --fix` follows a definition that was renamed. It is only a warning if the commit
-that removed the name also wrote it in the page, as one does that moves it to another library.
+has it now outside comments. `vault check --fix` follows a definition that was renamed. It is only a warning if the
+commit that removed the name also wrote it in the page, as one does that moves it to another library, or if a user's
+manual has the name in plain text, where it may be a brand or a label.
 
 A name in code font that the code does not have in any spelling, and did not have then, is a warning with the nearest
 real name: it may be invented. There is none for a name that the sentence gives to another library, that the page's own
-samples bring in, or in a page where many names are unknown, which is then about other code. A name in capitals
-is doubted only if it begins as one of the code's does, or with the project's own name.
+samples bring in, or in a page where many names are unknown, which is then about other code. A name in capitals is
+doubted only if it begins as one of the code's does, or with the project's own name.
 
 ```console
 $ printf 'def apply_discount(price):\\n    return price * 0.9\\n' > ../cart.py
@@ -64,7 +65,7 @@ _OFTEN_MADE_UP = r"_*(?i:some|bar|old|new|example)(?![a-z])|__\w+__$|\w+(?:Error
 class Mention(NamedTuple):
     qualifier: str  # the `os` of `os.path.join`
     can_be_doubted: bool
-    may_be_a_brand: bool = False  # it is in plain text, and spelled as `iOS` or `GitLab` are
+    may_be_a_label: bool = False  # it is in plain text, and spelled as brands and the keys of settings are
 
 
 def find(sentence: Sentence) -> Iterator[Said]:
@@ -80,7 +81,7 @@ def find(sentence: Sentence) -> Iterator[Said]:
     for found in compound_names(sentence.prose):
         start = sentence.start + found.start()
         if sentence.without_paths[found.start()] != " ":
-            mention = Mention("", can_be_doubted=False, may_be_a_brand=bool(re.fullmatch(_BRAND, found[0])))
+            mention = Mention("", can_be_doubted=False, may_be_a_label="_" not in found[0])
             yield Said(found[0], start, start + len(found[0]), (found[0],), mention)
 
 
@@ -117,7 +118,10 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     name = claim.subject
     loss = loss_of(name, scene.code, witness) if witness else None
     if loss and scene.may_mean(loss) and (is_compound(name) or _is_meant_by_one_word(loss, scene)):
-        return None if _is_namesake(claim.detail, loss, scene) else loss.fault(name, claim.start)
+        if _is_namesake(claim.detail, loss, scene):
+            return None
+        fault = loss.fault(name, claim.start)
+        return fault.as_doubt() if claim.detail.may_be_a_label and not scene.is_about_the_code else fault
     if not scene.doubts or not _is_doubtful(claim, scene) or (witness and witness.files_with(name)):
         return None
     nearest = scene.code.nearest(name)
@@ -136,8 +140,8 @@ def _is_meant_by_one_word(loss: Loss, scene: Scene) -> bool:
 
 def _is_namesake(mention: Mention, loss: Loss, scene: Scene) -> bool:
     """A brand outlives the variant that was named for it. `ts.find` was not the `find` of a file that imported `ts`."""
-    if mention.may_be_a_brand:
-        return loss.definition.kind in ("field", "value")
+    if mention.may_be_a_label:
+        return bool(re.fullmatch(_BRAND, loss.name)) and loss.definition.kind in ("field", "value")
     is_owner = folded(mention.qualifier) in folded(loss.definition.owner)
     return not is_owner and scene.code.ask(_imports, loss.file, mention.qualifier)
 

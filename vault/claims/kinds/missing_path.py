@@ -1,7 +1,7 @@
 """The text names a file or a folder that the repository does not have.
 
-It is an error if the path existed when the line was written. `vault check --fix` follows a file that moved. A path
-that did not exist then is a warning, if its folders are the repository's own.
+It is an error if the path existed when the line was written. `vault check --fix` follows a file that moved. A path that
+did not exist then is a warning, if its folders are the repository's own.
 
 A path may start at the root or at the page's folder, or be the end of a longer one. Nothing is reported for a path that
 git ignores, or that the code itself spells out, since the program may make that file. In a user's manual, a path in a

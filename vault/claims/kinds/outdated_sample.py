@@ -1,11 +1,12 @@
 """A code sample uses a name that is gone, or shows source that has been rewritten.
 
-It is an error if the program defined the name when that line of the sample was written, and no code has it now.
-`vault check --fix` follows a rename. It is a warning if the sample was a copy of the source, and some of its lines are
-not in that file any more.
+It is an error if the program defined the name when that line of the sample was written, and no code has it now. `vault
+check --fix` follows a rename. It is a warning if the sample was a copy of the source, and some of its lines are not in
+that file any more.
 
 A sample in a user's manual has names of its own. There, an error needs code that uses the name as what it was: a call
 of a function, a member after its dot, a type. A function or a type in a comment or in a program's output is a warning.
+So is a name that was defined in another language than the sample's, since that binding may live elsewhere.
 
 ```console
 $ printf 'def apply_discount(price):\\n    return price * 0.9\\n' > ../cart.py
@@ -55,6 +56,7 @@ class Use(NamedTuple):
 
     line: str  # squeezed, if the sample declares the name itself
     manner: Manner
+    sample: str  # the path of its `sample_file`, if it is in a programming language
 
 
 class Copy(NamedTuple):
@@ -73,7 +75,7 @@ def find(sentence: Sentence) -> Iterator[Said]:
     for found in names:
         line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0] if found[0] in declared else ""
         start = sentence.start + found.start()
-        use = Use("".join(line.split()), _manner(found, sample))
+        use = Use("".join(line.split()), _manner(found, sample), sample.path if sample else "")
         yield Said(found[0], start, start + len(found[0]), (found[0],), use)
     lines = tuple(dict.fromkeys(_lines_of(sample.scan))) if sample else ()
     if sample and names and len(lines) >= _FEWEST_LINES:
@@ -147,13 +149,15 @@ def _lost_name(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:
         return None
     sort = loss.definition.kind if loss.definition.short_name == claim.subject else "field"
     if use.manner == "remark":
-        return fault._replace(severity="warning", repair=None) if sort in ("function", "type") else None
+        return fault.as_doubt() if sort in ("function", "type") else None
     owner = loss.definition.owner.rpartition(".")[2]
     if use.manner == "call" and owner and not scene.has_word(owner):
         return None  # the reader's own function may have a method's name
     if sort == "value" and not is_constant(claim.subject):
         sort = "function"  # as `const load = () => …` is
-    return fault if use.manner in _MANNERS_OF.get(sort, (use.manner,)) else None
+    if use.manner not in _MANNERS_OF.get(sort, (use.manner,)):
+        return None
+    return fault.as_doubt() if use.sample and not is_same_language(use.sample, loss.file.path) else fault
 
 
 def _rewritten(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:

@@ -3,9 +3,10 @@
 Values are read from prose ("defaults to 30 seconds"), from a table's Default column, from `name = 5`, and from any
 number that shares a sentence with the name. Units are allowed for, so "30 seconds" agrees with `30_000`.
 
-It is an error if the code had the stated value when the line was written, and has another now. A default or a constant
-that never had the stated value is a warning. That is an error too if there is no doubt which one is meant: the code has
-one value for the name, and it is a constant's amount, or in a file that the page cites.
+It is an error if the code had the stated value when the line was written, and has another now; for a name of one word,
+such as `timeout`, the page has to give its owner or its file too. A default or a constant that never had the stated
+value is a warning. That is an error too if there is no doubt which one is meant: the code has one value for the name,
+and it is a constant's amount, or in a file that the page cites.
 
 A YAML, TOML or JSON file can disprove a value only if the page cites or names it, or if its name says that it holds the
 defaults or the settings. Any other may be just one use of the program. So may a shell script, which can disprove a
@@ -212,6 +213,7 @@ def _changed(
     is_proved = not agreeing or (place.file.path in scene.cited and not rivals)
     if not is_proved and not (scene.doubts and is_compound(statement.name) and statement.form != "near"):
         return None
+    is_meant = _is_distinct(statement.name) or bool(statement.owner) or _is_named(place.file.path, scene)
     turn = witness.turn(old, lambda version: _has_it(version, place, statement, scene))
     line = place.binding.value.line
     message = (
@@ -221,7 +223,8 @@ def _changed(
     hint = "give the value that it has now"
     if not is_proved:
         hint = f"see which the text means: it is still {statement.value} in {agreeing[0].file.path}"
-    return Fault("error" if is_proved else "warning", message, hint, place.file.path, line, place.holder, turn.commit)
+    fault = Fault("error", message, hint, place.file.path, line, place.holder, turn.commit)
+    return fault if is_proved and is_meant else fault.as_doubt()
 
 
 def _never_had(claim: Claim, scene: Scene, differing: list[_Place], defining: list[_Place]) -> Fault | None:
