@@ -217,5 +217,14 @@ def test_code_in_a_submodule_is_checked_and_its_markdown_is_not(project, warm, t
     ]
 
 
+def test_name_may_live_on_in_a_submodule_that_is_not_checked_out(project):
+    commit = project.commit({"lib/carts/a.py": "def first_step(): ...\n", "README.md": "Call `first_step`.\n"})
+    project.git("rm", "-rq", "lib")
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{commit},carts")
+    project.git("commit", "-qm", "Make a submodule of the carts")
+    (project.path / "carts").mkdir()
+    assert findings(project, expect=0) == []
+
+
 def test_manual_shows_what_the_command_prints(warm, tmp_path):
     check_transcript(PROJECT / "docs/check.md", warm, tmp_path / "home")

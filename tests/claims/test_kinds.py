@@ -143,6 +143,7 @@ QUIET = {
     "a name in a row that says it is gone": ("| Name | State |\n|---|---|\n| `ShoppingCart` | **Dropped** |", {"cart.py": CART}, {"cart.py": None}),
     "a setting that each plugin has": ("".join(f"## {name}\n\n`service_name` defaults to `{name}`.\n\n" for name in ("aws", "grpc", "sql")), {"sql.py": "service_name = 'sql'\n"}, None),
     "a name that only a mock defined": ("Use `ServiceAccounts`.", {"mock_core.go": "package a\nfunc ServiceAccounts() {}\n"}, {"mock_core.go": None}),
+    "a member of another library's type": ("Make it in `Fragment.add_item`.", {"cart.py": CART}, {"cart.py": None}),
     "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
 }  # fmt: skip
 

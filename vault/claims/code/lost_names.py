@@ -34,7 +34,8 @@ class Loss(NamedTuple):
 
 def loss_of(name: str, code: Code, witness: Witness) -> Loss | None:
     """For a name that the code has ceased to use. None if the program did not define it then."""
-    files = witness.own_files_with(name)
+    # Code that has become a submodule may well have the name still.
+    files = [file for file in witness.own_files_with(name) if not code.is_out_of_sight(file.path)]
     declared = [(file, code.ask(declaration_of, file, name)) for file in files[:_MAX_FILES]]
     losses = [loss_from(file, definition, name, code, witness) for file, definition in declared if definition]
     if not losses:

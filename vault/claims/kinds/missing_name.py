@@ -139,11 +139,14 @@ def _is_meant_by_one_word(loss: Loss, scene: Scene) -> bool:
 
 
 def _is_namesake(mention: Mention, loss: Loss, scene: Scene) -> bool:
-    """A brand outlives the variant that was named for it. `ts.find` was not the `find` of a file that imported `ts`."""
+    """A brand outlives the variant that was named for it, and another library's `ts.find` was not our `find`."""
     if mention.may_be_a_label:
         return bool(re.fullmatch(_BRAND, loss.name)) and loss.definition.kind in ("field", "value")
-    is_owner = folded(mention.qualifier) in folded(loss.definition.owner)
-    return not is_owner and scene.code.ask(_imports, loss.file, mention.qualifier)
+    qualifier = mention.qualifier
+    if folded(qualifier) in folded(loss.definition.owner):
+        return False
+    is_another_type = qualifier[0].isupper() and bool(loss.definition.owner) and not scene.code.files_with(qualifier)
+    return is_another_type or scene.code.ask(_imports, loss.file, qualifier)
 
 
 def _is_doubtful(claim: Claim, scene: Scene) -> bool:

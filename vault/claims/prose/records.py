@@ -27,7 +27,7 @@ _TITLED_AS_RECORD = (
 _HEADER_LINE = (
     r"^[\s>*_|-]*+(?:date|status|authors?|created|deciders|日期|状态|作者|日付|ステータス|날짜|상태|작성자)[*_ ]*+"
     r"[:：|]"
-    r"|^\#{2,3} status\s*$"
+    r"|^\#{2,3} (?:implementation )?status\s*(?::|$)"
 )
 _SAYS_IT_IS_OLD = (
     r"\b(?:th(?:is|ese) (?:\w++ )?(?:page|doc|document|guide|feature|api|module|package|design)s?(?: \w++){0,3}? "
