@@ -32,7 +32,7 @@ FOUND = {
     "a name that only a comment still has": ("Call `parseAll`.", {"a.ts": "export function parseAll() {}\n"}, {"a.ts": "// parseAll is gone\n"}, "error[missing-name]"),
     "a name in plain text": ("The job calls load_items first.", {"a.rb": "def load_items\nend\n"}, {"a.rb": "x = 1\n"}, "error[missing-name]"),
     "a member that moved to another type": ("Call `ShoppingCart.add_item`.", {"cart.py": CART}, {"cart.py": "class ShoppingCart:\n    pass\n\n\n" + CART.replace("ShoppingCart", "Basket")}, "error[missing-member]"),
-    "a member that a Rust trait does not bring": ("See `RealClient::poll`.", {"a.rs": "trait Client: Any + Send {\n    fn send(&self);\n}\nstruct RealClient {\n    id: u8,\n}\nimpl Client for RealClient {\n    fn send(&self) {}\n}\n"}, None, "error[missing-member]"),
+    "a member that a Rust trait does not bring": ("See `RealClient::poll`.", {"a.rs": "trait Client: Any + Send {\n    fn send(&self);\n}\nstruct RealClient {\n    id: u8,\n}\nimpl Client for RealClient {\n    fn send(&self) {}\n}\n"}, None, "warning[missing-member]"),
     "a Go flag": ("Pass `--dry-run`.", {"a.go": 'var dry = flag.Bool("dry-run", false, "")\n'}, {"a.go": "var a = 1\n"}, "error[missing-flag]"),
     "a flag that clap derives": ("Pass `--dry-run`.", {"a.rs": "struct A {\n    #[arg(long)]\n    dry_run: bool,\n}\n"}, {"a.rs": "struct A {}\n"}, "error[missing-flag]"),
     "a package script": ("Run `npm run check-all`.", {"package.json": '{"scripts": {"check-all": "tsc"}}'}, {"package.json": '{"scripts": {}}'}, "error[missing-target]"),
@@ -47,7 +47,7 @@ FOUND = {
     "a keyword that a function never took": ("Call `send_mail(to, urgent=True)`.", {"a.py": "def send_mail(to):\n    pass\n"}, None, "error[wrong-parameters]"),
     "a parameter that came later": ("`send_mail(to)` sends it.", {"a.py": "def send_mail(to):\n    pass\n"}, {"a.py": "def send_mail(to, body):\n    pass\n"}, "warning[wrong-parameters]"),
     "a member that came later": ("It is a `Point { x, y }`.", {"a.rs": "struct Point {\n    x: u8,\n    y: u8,\n}\n"}, {"a.rs": "struct Point {\n    x: u8,\n    y: u8,\n    z: u8,\n}\n"}, "warning[wrong-members]"),
-    "a member of a type whose methods call macros": ("See `RealClient::poll`.", {"a.rs": "struct RealClient {}\nimpl RealClient {\n    fn send(&self) {\n        log!(1);\n    }\n}\n"}, None, "error[missing-member]"),
+    "a member of a type whose methods call macros": ("See `RealClient::poll`.", {"a.rs": "struct RealClient {}\nimpl RealClient {\n    fn send(&self) {\n        log!(1);\n    }\n}\n"}, None, "warning[missing-member]"),
     "a line that slipped by one": ("See `cart.py:2`.", {"cart.py": CART}, {"cart.py": "import os\n" + CART}, "note[wrong-line]"),
     "a variable with the project's name": ("Set `WEB_SHOP_CA_BUNDLE`.", {"pyproject.toml": '[project]\nname = "web-shop"\n'}, None, "warning[missing-name] `WEB_SHOP_CA_BUNDLE`"),
     "a variable with a Go module's name": ("Set `SHOP_CA_BUNDLE`.", {"go.mod": "module example.com/a/shop/v2\n"}, None, "warning[missing-name]"),
@@ -61,7 +61,6 @@ FOUND = {
     "a variable that a library may read": ("Set `AWS_SESSION_TOKEN`.", {"a.py": "import os\nos.getenv('AWS_SESSION_TOKEN')\n"}, {"a.py": None}, "warning[missing-variable]"),
     "a type's name in a manual's plain text": ("Fill the ShoppingCart.", {"cart.py": CART}, {"cart.py": None}, "warning[missing-name]"),
     "a name in a sample of another language": ("```cpp\ntimer.StopAndAdd();\n```", {"A.cs": "class A {\n  void StopAndAdd() {}\n}\n"}, {"A.cs": None}, "warning[outdated-sample]"),
-    "a member that a binding may give": ("See `RealClient.get_stats`.", {"a.rs": "struct RealClient {}\n", "b.rs": 'fn bind() { class::<RealClient>().def("get_stats"); }\n'}, None, "warning[missing-member]"),
     "a value of a name of one word": ("`timeout` defaults to 3.", {"a.py": "def run(timeout=3):\n    pass\n"}, {"a.py": "def run(timeout=4):\n    pass\n"}, "warning[wrong-value]"),
     "a count of tests": ("`tests/test_a.py` has 2 tests.", {"tests/test_a.py": "def test_a(): ...\ndef test_b(): ...\n"}, {"tests/test_a.py": "def test_a(): ...\n"}, "error[wrong-count]"),
 }  # fmt: skip
@@ -88,6 +87,13 @@ def test_name_that_the_page_took_along_to_another_library_is_only_doubted(after)
 
 def test_copy_of_another_projects_release_is_not_read(after):
     assert after("See `ShoppingCart`.\n", {"cart.py": CART}, {"cart.py": None}, page="grep-1.2.3/README.md") == []
+
+
+@pytest.mark.parametrize(("binding", "severity"), [("", "error"), ('class::<RealClient>().def("poll");', "warning")])
+def test_page_about_the_code_is_wrong_about_a_member_unless_a_binding_may_give_it(after, binding, severity):
+    code = {"a.rs": "struct RealClient {}\n", "b.rs": f"fn bind() {{ {binding} }}\n"}
+    [finding] = after("See `RealClient.poll`.\n", code, page="AGENTS.md")
+    assert (finding.rule, finding.severity) == ("missing-member", severity)
 
 
 QUIET = {
@@ -144,6 +150,8 @@ QUIET = {
     "a setting that each plugin has": ("".join(f"## {name}\n\n`service_name` defaults to `{name}`.\n\n" for name in ("aws", "grpc", "sql")), {"sql.py": "service_name = 'sql'\n"}, None),
     "a name that only a mock defined": ("Use `ServiceAccounts`.", {"mock_core.go": "package a\nfunc ServiceAccounts() {}\n"}, {"mock_core.go": None}),
     "a member of another library's type": ("Make it in `Fragment.add_item`.", {"cart.py": CART}, {"cart.py": None}),
+    "the dotted key of a setting": ("Set `ShoppingCart.max-items`.", {"cart.py": CART}, None),
+    "a path whose backslashes were escaped": ("`cache_dir` defaults to `C:\\k\\cache`.", {"values.yaml": "cache_dir: C:\\k\\cache\n"}, {"values.yaml": "cache_dir: C:\\\\k\\\\cache\n"}),
     "a true page": ("`ShoppingCart.add_item(item)` is in `cart.py:2`.", {"cart.py": CART}, {"cart.py": CART + FILLER}),
 }  # fmt: skip
 

@@ -53,6 +53,7 @@ def test_records_are_passed_over_and_named(project):
         "docs/2024-05-01-cart.md": FALSE,
         "docs/2024-05-carts.md": FALSE,
         "specs/cart.md": FALSE,
+        "docs/design/002-carts.md": FALSE,
         "docs/coupons.md": "# Coupons\n\n## Implementation status: done\n\n" + FALSE,
         "docs/UpgradeGuide.md": FALSE,
         "docs/CartCleanupPlan.md": FALSE,

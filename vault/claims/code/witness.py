@@ -14,7 +14,10 @@ from vault.source.submodules import expanded
 
 _MAX_RENAMES = 20
 # Such folders may lie deep in the program. Stubs most often describe other libraries.
-_NOT_ITS_OWN = r"(?i)(?:^|/)(?:examples|_*generated_*|_?vendor(?:ed)?|stubs|typings|typeshed|flow-typed|sorbet)/|(?:^|/)mock_|_mock\."
+_NOT_ITS_OWN = (
+    r"(?i)(?:^|/)(?:examples|_*generated_*|_?vendor(?:ed)?|stubs|typings|typeshed|flow-typed|sorbet)/"
+    r"|(?:^|/)mock_|_mock\."
+)
 
 
 class Turn(NamedTuple):

@@ -2,7 +2,8 @@
 
 It is an error if the type had the member when the line was written, and `vault check --fix` follows a rename. It is an
 error too if all of the type's members are known and this is not among them. They are not all known where the type
-inherits from another library's, makes members at run time, or is in a language where any file may add one.
+inherits from another library's, makes members at run time, or is in a language where any file may add one. In a
+user's manual that second case is a warning, since another library may have a type of that name.
 
 ```console
 $ printf 'class ShoppingCart:\\n    def total(self):\\n        return 0\\n' > ../cart.py
@@ -29,7 +30,7 @@ from vault.source.syntax.source_file import SourceFile
 
 _MAX_SEARCHED = 40  # files that hold both words
 
-_MEMBER = rf"{STARTS_WORD}(?=(?P<owner>[A-Z][A-Z\d]*+[a-z]\w{{0,100}}+)(?:::|\.|\#)(?P<member>{NAME})(?![*…]))"
+_MEMBER = rf"{STARTS_WORD}(?=(?P<owner>[A-Z][A-Z\d]*+[a-z]\w{{0,100}}+)(?:::|\.|\#)(?P<member>{NAME})(?![*…]|-[a-z]))"
 # What a language gives to every type, or to every enum.
 _WELL_KNOWN = frozenset(
     "new default clone from into tryfrom tryinto tostring toowned fmt eq cmp hash drop serialize deserialize self "
@@ -95,7 +96,7 @@ def judge(claim: Claim, scene: Scene, witness: Witness | None) -> Fault | None:
     is_bound = any(
         code.ask(holds_text, item, f'"{member}"') for item in code.files_with_all(claim.words)[:_MAX_SEARCHED]
     )
-    return fault.as_doubt() if is_bound else fault
+    return fault if scene.is_about_the_code and not is_bound else fault.as_doubt()
 
 
 KIND = Kind("missing-member", __doc__, "is not in the code", find, fits, judge)

@@ -81,6 +81,8 @@ class _Place(NamedTuple):
         return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
 
     def has(self, value: str) -> bool | None:
+        if "\\" in value and value.replace("\\", "").strip("\"'") == self.shown.replace("\\", "").strip("\"'"):
+            return True  # however often its backslashes are escaped
         return agrees(value, self.binding.value.worth)
 
 

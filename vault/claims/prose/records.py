@@ -15,7 +15,7 @@ _LAST_WORDS = r"audit|review|report|notes|log|summary|analysis|investigation|res
 _NAMED_AS_RECORD = (
     rf"(?:^|[/-])(?:{_KINDS})(?:/|-?v?[\d.x]*$)|(?:^|/)(?:change-?log|adr|rfc|plan|audit|migrating|upgrading)-"
     rf"|(?<!code)-(?:{_LAST_WORDS})$|(?:^|[/-])migrat(?:ion|ing|e)$|/(?:migration|research|reviews|audits|reports)/"
-    r"|(?:^|/)specs/"
+    r"|(?:^|/)specs/|(?:^|/)designs?/(?:\d{3,4}-|drafts?/)"
 )
 _DATED = r"(?<!\d)(?:19|20)\d\d(?:[-_./]?[01]\d[-_./]?[0-3]\d|-[01]\d)(?!\d)|(?:^|/)v?\d+\.\d+[\d.x]*(?:/|$)"
 _TITLED_AS_RECORD = (
