@@ -34,7 +34,7 @@ file = Path(os.environ["GROUNDVAULT_DRAFT"], page)
 file.parent.mkdir(parents=True, exist_ok=True)
 file.write_text(("---\nfiles: []\n---\n" if step == "page" else "") + "# Title\n\n" + "\n".join(lines) + "\n")
 """
-_CUT = re.compile(r"Cut off after|too long to show|\.step/(?!answers)")
+_CUT = re.compile(r"Cut off after|too long to show|\.step/\w+\.txt")
 
 
 def main(repository: Path, library: str) -> int:
