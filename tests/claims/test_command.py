@@ -228,3 +228,7 @@ def test_name_may_live_on_in_a_submodule_that_is_not_checked_out(project):
 
 def test_manual_shows_what_the_command_prints(warm, tmp_path):
     check_transcript(PROJECT / "docs/check.md", warm, tmp_path / "home")
+
+
+def test_untracked_markdown_alone_gets_a_hint(project):
+    assert "only tracked Markdown is read" in project.write({"a.md": "Hello.\n"}).vault("check").stderr

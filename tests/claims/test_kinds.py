@@ -159,3 +159,19 @@ QUIET = {
 @pytest.mark.parametrize(("text", "code", "change"), QUIET.values(), ids=QUIET)
 def test_statement_that_only_looks_false_raises_nothing(after, text, code, change):
     assert after(text + "\n", code, change) == []
+
+
+@pytest.mark.parametrize(
+    ("sample", "severity"),
+    [
+        ("import shop\nshop.StoreUrl('x')", "error"),
+        ("import warehouse\nwarehouse.StoreUrl('x')", "warning"),
+        ("make_logger(translate_time=True)", "warning"),
+        ("LogOptions(translate_time=True)", "error"),
+    ],
+)
+def test_manuals_sample_may_mean_another_librarys_name(after, sample, severity):
+    old = "class StoreUrl:\n    pass\n\n\nclass LogOptions:\n    translate_time: bool = False\n"
+    new = {"shop/core.py": "class LogOptions:\n    pass\n"}
+    [finding] = after(f"```python\n{sample}\n```\n", {"shop/core.py": old}, new, page="docs/guide.md")
+    assert (finding.rule, finding.severity) == ("outdated-sample", severity)

@@ -6,7 +6,8 @@ that file any more.
 
 A sample in a user's manual has names of its own. There, an error needs code that uses the name as what it was: a call
 of a function, a member after its dot, a type. A function or a type in a comment or in a program's output is a warning.
-So is a name that was defined in another language than the sample's, since that binding may live elsewhere.
+So is a name that was defined in another language than the sample's, since that binding may live elsewhere, a name
+that the sample declares itself or takes from another module, and a key of an object whose type the page does not name.
 
 ```console
 $ printf 'def apply_discount(price):\\n    return price * 0.9\\n' > ../cart.py
@@ -57,6 +58,7 @@ class Use(NamedTuple):
     line: str  # squeezed, if the sample declares the name itself
     manner: Manner
     sample: str  # the path of its `sample_file`, if it is in a programming language
+    imported_from: str  # the `os` of `os.getenv`, if the sample imports that
 
 
 class Copy(NamedTuple):
@@ -75,7 +77,9 @@ def find(sentence: Sentence) -> Iterator[Said]:
     for found in names:
         line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0] if found[0] in declared else ""
         start = sentence.start + found.start()
-        use = Use("".join(line.split()), _manner(found, sample), sample.path if sample else "")
+        use = Use(
+            "".join(line.split()), _manner(found, sample), sample.path if sample else "", _module_of(found, sample)
+        )
         yield Said(found[0], start, start + len(found[0]), (found[0],), use)
     lines = tuple(dict.fromkeys(_lines_of(sample.scan))) if sample else ()
     if sample and names and len(lines) >= _FEWEST_LINES:
@@ -99,6 +103,12 @@ def _manner(name: re.Match[str], sample: SourceFile | None) -> Manner:
     if re.match(r"[!?]?[(<]| \{", after):
         return "call"
     return "key" if is_key else "bare"
+
+
+def _module_of(name: re.Match[str], sample: SourceFile | None) -> str:
+    qualifier = re.search(r"(\w+)(?:\.|::)\Z", name.string[max(name.start() - 60, 0) : name.start()])
+    is_imported = qualifier and sample and not sample.import_lines.isdisjoint(sample.lines_using(qualifier[1]))
+    return qualifier[1] if qualifier and is_imported else ""
 
 
 def _lines_of(scan: Scan) -> list[str]:
@@ -157,7 +167,15 @@ def _lost_name(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:
         sort = "function"  # as `const load = () => …` is
     if use.manner not in _MANNERS_OF.get(sort, (use.manner,)):
         return None
-    return fault.as_doubt() if use.sample and not is_same_language(use.sample, loss.file.path) else fault
+    if use.imported_from and use.imported_from.lower() not in f"{loss.file.path}.{owner}".lower():
+        return fault.as_doubt()
+    holder = owner if loss.definition.short_name == claim.subject else loss.definition.short_name
+    may_be_anothers = own_line or (use.manner == "key" and not scene.has_word(holder))
+    return (
+        fault.as_doubt()
+        if use.sample and (may_be_anothers or not is_same_language(use.sample, loss.file.path))
+        else fault
+    )
 
 
 def _rewritten(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:

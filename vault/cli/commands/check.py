@@ -84,6 +84,8 @@ def _limits(checked: Checked, workspace: Workspace) -> list[str]:
     ]
     if workspace.require_source().repository.shallow_commits():
         limits.append("this clone is shallow, so less can be proved: run `git fetch --unshallow`")
+    if not checked.pages and not checked.records and workspace.version == WORK_TREE:
+        limits.append("only tracked Markdown is read: `git add` yours, or name its file")
     if checked.records:
         limits.append(f"passed over as records of the past or plans: {listed(checked.records, 3)}")
     if checked.unread:
