@@ -29,7 +29,7 @@ class Caches:
 
     @cached_property
     def pages(self) -> PageCache:
-        return PageCache(self.file("pages"))
+        return PageCache(self.file("pages"), self.file("recent-pages"))
 
     def archive(self, repository: Repository) -> "Archive":
         """The stored past of the vault's repository, or of the code's."""

@@ -17,16 +17,23 @@ from vault.workspace.snapshot import Snapshot
 _Record = tuple[tuple[str, ...], bytes]
 
 _SPARE_RECORDS = 2_000  # kept beyond those in use, for other branches and for HEAD
+_RECENT_SHARE = 20  # the large file is written again once more than one record in so many is recent
 _PAGES_PER_WORKER = 80  # fewer do not repay a process
 _BATCH = 40
 
 
 class PageCache:
-    """The facts of pages, by their content's id. With no file, they are kept in memory alone."""
+    """The facts of pages, by their content's id. With no file, they are kept in memory alone.
 
-    def __init__(self, file: CacheFile | None = None) -> None:
+    While new records are few they go into `recent_file`, so that the hook does not write megabytes to add one page.
+    """
+
+    def __init__(self, file: CacheFile | None = None, recent_file: CacheFile | None = None) -> None:
         self._file = file or CacheFile(None)
+        self._recent_file = recent_file or CacheFile(None)
         self._records: dict[str, _Record] = self._file.load()
+        self._recent: dict[str, _Record] = self._recent_file.load()  # those that `file` lacks
+        self._records.update(self._recent)
         self._pages: dict[str, Page] = {}
         self._in_use: set[str] = set()
         self._doubtful: set[str] = set()  # keys whose records are not of the content that they name, and are not kept
@@ -74,11 +81,15 @@ class PageCache:
         return self._doubtful <= self._reasons
 
     def save(self) -> None:
-        if self._unsaved:
+        if not self._unsaved:
+            return
+        if len(self._recent) * _RECENT_SHARE > len(self._records):
             spare = [key for key in self._records if key not in self._in_use][-_SPARE_RECORDS:]
             kept = (key for key in (*spare, *self._in_use) if key in self._records and key not in self._doubtful)
             self._file.save({key: self._records[key] for key in kept})
-            self._unsaved = False
+            self._recent = {}
+        self._recent_file.save(self._recent)
+        self._unsaved = False
 
     def _keys(self, snapshot: Snapshot) -> dict[str, str]:
         """For each file that has links, what its facts depend on: its content, and its kind unless it is a page."""
@@ -103,7 +114,9 @@ class PageCache:
             for key, record, intact in results:
                 self._records[key] = record
                 self._unsaved = True
-                if not intact:
+                if intact:
+                    self._recent[key] = record
+                else:
                     self._doubtful.add(key)
 
     def _read_batches(self, snapshot: Snapshot, missing: dict[str, str]) -> Iterator[list[tuple[str, str, bytes]]]:
