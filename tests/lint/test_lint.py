@@ -34,7 +34,9 @@ def rules(report, *others):
         st.tuples(st.just("write"), NAMES, TEXT)
         | st.tuples(st.just("write"), st.just(".vault.toml"), CONFIGS)
         | st.tuples(st.sampled_from(["rename", "same size", "delete"]), NAMES, NAMES)
-        | st.tuples(st.just("truncate"), st.sampled_from(["pages.cache", "recent-pages.cache", "stats.cache"]), st.floats(0, 1)),
+        | st.tuples(
+            st.just("truncate"), st.sampled_from(["pages.cache", "recent-pages.cache", "stats.cache"]), st.floats(0, 1)
+        ),
         min_size=5,
         max_size=15,
     ),
