@@ -81,10 +81,19 @@ def test_stalled_uploads_delay_neither_another_project_nor_their_own(hub, connec
 
 def test_project_that_has_used_up_its_share_is_refused_and_another_is_not(hub, connect):
     busy, other = hub.project(), hub.project()
-    stalled = [connect(hub, upload_head(busy, 8_000_000) + b" " * 7_999_999) for _ in range(8)]
-    eventually(lambda: busy.post(PAGE).status == 429)
+    all_but_a_byte = upload_head(busy, 8_000_000) + b" " * 7_999_999
+    stalled = [connect(hub, all_but_a_byte) for _ in range(7)]
+
+    def is_refused_after_one_more():
+        """A page that overtakes the end of a stalled upload has that one refused instead, so it may take several."""
+        with suppress(ConnectionError):
+            stalled.append(connect(hub, all_but_a_byte))
+        return any(busy.post(PAGE).status == 429 for _ in range(20))
+
+    eventually(is_refused_after_one_more)
     assert other.post(PAGE).status == 200
-    stalled[0].close()
+    for client in stalled:
+        client.close()
     eventually(lambda: busy.post(PAGE).status == 200)
 
 

@@ -91,6 +91,7 @@ def test_keyboard_alone_reaches_the_text_and_the_tree_and_never_loses_sight_of_i
         assert tab.evaluate("document.activeElement.getBoundingClientRect().top") >= 52  # below the header
     press("Enter")
     expect(tab.locator("h1")).to_have_text("table")
+    tab.wait_for_load_state()  # the menu works once its script has run
     for key in ("Tab", "Tab", "Enter"):
         press(key)
     expect(tab.locator(".tree [aria-current]")).to_be_focused()
