@@ -273,3 +273,22 @@ def test_the_diff_of_a_definition_leaves_out_its_neighbours(shop):
         "-    return cart.size * (1 + tax)",
         "+    return cart.size * (2 + tax)",
     ]
+
+
+def test_each_changed_definition_that_one_paragraph_names_is_told(shop):
+    changes(shop, CODE, CODE.replace("1 + tax", "2 + tax").replace("None", "0"), "See `total_price` and `Cart.clear`.")
+    assert {item.definition for item in shop.verdict().evidence} == {"total_price", "Cart.clear"}
+
+
+@pytest.mark.parametrize(("body", "status"), [("`close` ends it.", "touched"), ("`close` waits 17 seconds.", "stale")])
+def test_name_with_many_owners_is_drift_only_if_the_paragraph_restates_the_change(shop, body, status):
+    code = "".join(
+        f"class {name}:\n    def close(self):\n        wait(1{digit})\n"
+        for name, digit in zip("ABC", "789", strict=True)
+    )
+    assert changes(shop, code, code.replace("17", "25"), body).status == status
+
+
+def test_default_that_is_named_without_code_font_is_followed(shop):
+    code = "def fetch(url, max_tries=3):\n    return url\n"
+    assert changes(shop, code, code.replace("3", "5"), "It gives up after max_tries attempts.").status == "stale"

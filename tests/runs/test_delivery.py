@@ -8,6 +8,7 @@ from vault.freshness.stamps.in_files import encode_stamp
 from vault.freshness.stamps.stamp import Stamp
 from vault.runs.draft.delivery import deliver, mass_deletion
 from vault.runs.draft.drafts import Drafts
+from vault.runs.draft.unsaved_text import loses_text
 from vault.runs.record.journal import Journal
 from vault.runs.record.reasons import Wait, WaitCause
 from vault.runs.record.run import Run, new_id
@@ -158,3 +159,15 @@ def test_deleting_many_pages_is_held_back(vault):
     assert is_held(8, 3) == "it deletes 3 of the 8 pages"
     assert is_held(40, 11)
     assert not any(is_held(*case) for case in [(2, 2), (9, 3), (40, 10)])
+
+
+@pytest.mark.parametrize(
+    ("on_disk", "is_lost"),
+    [
+        ("---\nfiles:\n  - b.py\n---\nKept.\n\n* * *\n", False),
+        ("---\nowner: us\nfiles:\n  - a.py\n---\nKept.\n", True),
+        ("---\nfiles:\n  - a.py\n---\nTyped.\n", True),
+    ],
+)
+def test_only_what_a_person_typed_counts_as_lost(on_disk, is_lost):
+    assert loses_text("a.md", on_disk.encode(), b"Kept.\n", []) is is_lost
