@@ -11,10 +11,7 @@ from vault.workspace.workspace import Workspace
 def citations_by_page(workspace: Workspace) -> dict[str, list[Citation]]:
     """What each page cites, in its frontmatter and in its text."""
     subjects = Subjects(workspace, PageHistory(workspace))
-    own = {
-        path: [item.citation for item in subjects.present(path) if item.kind != "inherited"]
-        for path in workspace.graph.pages
-    }
+    own = {path: [item.citation for item in subjects.own(path)] for path in workspace.graph.pages}
     return {path: citations for path, citations in own.items() if citations}
 
 

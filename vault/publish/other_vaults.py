@@ -9,8 +9,8 @@ from pathlib import Path
 
 from linkgraph.errors import GroundvaultError
 from linkgraph.links.resolve import folders_of
-from vault.workspace.config import parse_config
-from vault.workspace.location import CONFIG_FILE, MAX_SETTINGS_BYTES, Location
+from vault.workspace.config import parse_config, read_settings_file
+from vault.workspace.location import CONFIG_FILE, Location
 from vault.workspace.snapshot import Snapshot
 
 
@@ -18,7 +18,7 @@ def private_to_others(location: Location, paths: Collection[str], stored: Snapsh
     """Those of `paths` that another vault's settings list under `unpublished`, on disk or in the version `stored`."""
     root = location.root
     private: set[str] = set()
-    for folder, data in [*_on_disk(location, paths), *_stored(root, stored)]:
+    for folder, data in [*_on_disk(location, paths), *(_stored(root, stored) if stored else ())]:
         try:
             is_unpublished = parse_config(data).kept_private()
         except GroundvaultError as error:
@@ -34,11 +34,10 @@ def _on_disk(location: Location, paths: Collection[str]) -> Iterator[tuple[Path,
     around = location.root.parents[: location.prefix.count("/")]
     for folder in [*around, *(location.root / name for name in folders_of(paths))]:
         if os.path.isfile(folder / CONFIG_FILE):  # a folder that cannot be entered is held back whole
-            with (folder / CONFIG_FILE).open("rb") as file:
-                yield folder, file.read(MAX_SETTINGS_BYTES + 1)
+            yield folder, read_settings_file(folder / CONFIG_FILE)
 
 
-def _stored(root: Path, stored: Snapshot | None) -> Iterator[tuple[Path, bytes]]:
-    for path in stored.hidden if stored else ():
-        if stored and path.endswith(f"/{CONFIG_FILE}") and (data := stored.settings_file(path)):
+def _stored(root: Path, stored: Snapshot) -> Iterator[tuple[Path, bytes]]:
+    for path in stored.hidden:
+        if path.endswith(f"/{CONFIG_FILE}") and (data := stored.settings_file(path)):
             yield (root / path).parent, data

@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping
 from functools import cache, partial
 from typing import Any
 
-from vault.claims.code.present import Code
-from vault.freshness.code_links.evidence_links import evidence_links
 from vault.freshness.code_links.linker import Linker
 from vault.freshness.code_links.links import PageLinks
 from vault.freshness.code_links.pinning import pinned
@@ -27,12 +25,12 @@ def shared_links(
     """
     if workspace.source is None:
         return {}
-    linker, code = Linker(Judge(workspace)), Code(workspace.source)
+    linker = Linker(Judge(workspace))
     pin, may_quote = cache(partial(pinned, workspace.source)), cache(clearance.may_quote)
 
     def shared(path: str) -> PageLinks:
         own = (link for link in linker.links(path).links if may_quote(link.written) and may_quote(link.place.path))
-        cleared = [*own, *evidence_links(code, verdicts.get(path))]
+        cleared = [*own, *linker.from_evidence(verdicts.get(path))]
         return PageLinks(link._replace(place=place) for link in cleared if (place := pin(link.place)))
 
     found = {path: shared(path) for path in pages}

@@ -60,7 +60,7 @@ def accept_run(location: Location, run_id: str, keep_mine: bool, warn: Callable[
         if not run.pending:
             raise Refusal(f"run {run.id} is {run.state}, and has nothing to apply", "`vault runs` shows which has")
         _warn_of_deletions(location, run, warn)
-        branch = location.require_repository().current_branch() or "HEAD"
+        branch = Drafts(location).branch()
         if run.branch not in (None, branch):
             warn(f"this run began on the branch {run.branch}, and its pages now go to {branch}")
         return deliver(location, run, keep_mine=keep_mine)

@@ -105,7 +105,7 @@ def _deliver_unasked(bench: Workbench) -> None:
     run.waits = reason_to_wait(
         run,
         inside_code=bool(bench.location.prefix),
-        branch=bench.drafts.repository.current_branch() or "HEAD",
+        branch=bench.drafts.branch(),
         mass_deletion=mass_deletion(bench.drafts, run),
     )
     if run.waits is None:

@@ -84,7 +84,7 @@ def _new_run(drafts: Drafts, request: RunRequest, settings: AgentSettings) -> Ru
         base=base,
         tip=base,
         head=head,
-        branch=drafts.repository.current_branch() or "HEAD",
+        branch=drafts.branch(),
         coverage="pages" if request.staged else request.kind.coverage,
         staged=request.staged,
         since=since,

@@ -67,7 +67,7 @@ def export_site(workspace: Workspace, folder: Path) -> Exported:
 
     verdicts = shared_verdicts(workspace, exportable.pages, clearance)
     redacted = workspace.at(WORK_TREE, snapshot=exportable.snapshot())
-    links = cache(lambda: shared_links(workspace, exportable.pages, exportable.clearance, verdicts))
+    links = cache(lambda: shared_links(workspace, exportable.pages, clearance, verdicts))
     shown = shown_workspace(redacted, verdicts, is_exported, clearance.forge, lambda path: links().get(path))
     site = Site(replace(shown, private=clearance.private), "export")
     planned = [*map(page_address, exportable.pages), *site.own_addresses(), *static_files(), ".nojekyll"]

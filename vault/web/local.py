@@ -17,8 +17,6 @@ from watchfiles import watch
 from linkgraph.errors import GroundvaultError
 from linkgraph.page import is_hidden
 from sync.address import is_own_host
-from vault.claims.code.present import Code
-from vault.freshness.code_links.evidence_links import evidence_links
 from vault.freshness.code_links.linker import Linker
 from vault.freshness.code_links.links import PageLinks
 from vault.freshness.judge import Judge, judge_pages
@@ -48,7 +46,6 @@ class _LoadedVault:
         self.workspace = workspace
         self.judge = Judge(workspace) if workspace.source else None
         self._linker = Linker(self.judge) if self.judge else None
-        self._code = Code(self.judge.source) if self.judge else None
         self._lock = threading.RLock()  # the judge and the linker serve one thread at a time
         self.version = os.urandom(8).hex()
         verdicts = self.judge.verdicts() if self.judge else judge_pages(workspace)
@@ -84,10 +81,10 @@ class _LoadedVault:
         return source_url(root_from(address), path, place) if place else None
 
     def _code_links(self, path: str) -> PageLinks | None:
-        if self._linker is None or self._code is None or path not in self.site.vault.titles:
+        if self._linker is None or path not in self.site.vault.titles:
             return None
         with self._lock:
-            from_evidence = evidence_links(self._code, self.site.vault.verdicts.get(path))
+            from_evidence = self._linker.from_evidence(self.site.vault.verdicts.get(path))
             links = PageLinks([*self._linker.links(path).links, *from_evidence])
             self.workspace.caches.save()
         return links

@@ -1,6 +1,7 @@
 """`.vault.toml`, and what Obsidian's own settings add to it. Both come with a clone, so both are untrusted."""
 
 from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from linkgraph.errors import GroundvaultError
@@ -70,11 +71,16 @@ def stored_config(name: str, data: bytes) -> Config:
     return parse_config(data) if name == CONFIG_FILE else Config(obsidian_excluded=parse_obsidian_excluded(data))
 
 
+def read_settings_file(file: Path) -> bytes:
+    """One byte past the limit is enough for parsing to refuse it."""
+    with file.open("rb") as opened:
+        return opened.read(MAX_SETTINGS_BYTES + 1)
+
+
 def _from_work_tree(location: Location, name: str) -> bytes | None:
     """A settings file that a sparse checkout leaves off the disk still holds."""
     if (location.root / name).is_file():
-        with (location.root / name).open("rb") as file:
-            return file.read(MAX_SETTINGS_BYTES + 1)
+        return read_settings_file(location.root / name)
     left_out = not_checked_out(location.repository, location.prefix) if location.repository else {}
     return entries_snapshot(location, {name: left_out[name]}).settings_file(name) if name in left_out else None
 

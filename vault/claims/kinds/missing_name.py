@@ -146,7 +146,7 @@ def _is_namesake(mention: Mention, loss: Loss, scene: Scene) -> bool:
     if folded(qualifier) in folded(loss.definition.owner):
         return False
     is_another_type = qualifier[0].isupper() and bool(loss.definition.owner) and not scene.code.files_with(qualifier)
-    return is_another_type or scene.code.ask(_imports, loss.file, qualifier)
+    return is_another_type or scene.code.ask(SourceFile.imports, loss.file, qualifier)
 
 
 def _is_doubtful(claim: Claim, scene: Scene) -> bool:
@@ -180,12 +180,8 @@ def _is_made_of_own_words(name: str, scene: Scene) -> bool:
 def _is_foreign(qualifier: str, scene: Scene) -> bool:
     code = scene.code
     files = code.files_with(qualifier)
-    is_imported = any(code.ask(_imports, file, qualifier) for file in files[:10])
+    is_imported = any(code.ask(SourceFile.imports, file, qualifier) for file in files[:10])
     return not files or (is_imported and qualifier.islower() and not code.has_file_named(qualifier))
-
-
-def _imports(file: SourceFile, name: str) -> bool:
-    return not file.import_lines.isdisjoint(file.lines_using(name))
 
 
 KIND = Kind("missing-name", __doc__, "is not in the code", find, fits, judge, sought=lambda claim: claim.words)

@@ -25,7 +25,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from linkgraph.wording import count
-from vault.claims.code.lost_names import loss_of
+from vault.claims.code.lost_names import Loss, loss_of
 from vault.claims.code.witness import Witness
 from vault.claims.kind import Claim, Fault, Kind, Said
 from vault.claims.prose.samples import is_same_language, sample_file
@@ -107,8 +107,7 @@ def _manner(name: re.Match[str], sample: SourceFile | None) -> Manner:
 
 def _module_of(name: re.Match[str], sample: SourceFile | None) -> str:
     qualifier = re.search(r"(\w+)(?:\.|::)\Z", name.string[max(name.start() - 60, 0) : name.start()])
-    is_imported = qualifier and sample and not sample.import_lines.isdisjoint(sample.lines_using(qualifier[1]))
-    return qualifier[1] if qualifier and is_imported else ""
+    return qualifier[1] if qualifier and sample and sample.imports(qualifier[1]) else ""
 
 
 def _lines_of(scan: Scan) -> list[str]:
@@ -151,8 +150,11 @@ def _lost_name(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:
     if loss is None or not scene.may_mean(loss):
         return None
     fault = loss.fault(claim.subject, claim.start)
-    if scene.is_about_the_code:
-        return fault
+    return fault if scene.is_about_the_code else _in_a_manual(fault, loss, claim, scene)
+
+
+def _in_a_manual(fault: Fault, loss: Loss, claim: Claim, scene: Scene) -> Fault | None:
+    """What is left of the error where a sample may have names of its own, or of other libraries."""
     use: Use = claim.detail
     own_line = use.line.rstrip(",;").replace("'", '"')
     if claim.subject.startswith("_") or (own_line and scene.code.ask(_lacking, loss.file, (own_line,))):
@@ -171,11 +173,9 @@ def _lost_name(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:
         return fault.as_doubt()
     holder = owner if loss.definition.short_name == claim.subject else loss.definition.short_name
     may_be_anothers = own_line or (use.manner == "key" and not scene.has_word(holder))
-    return (
-        fault.as_doubt()
-        if use.sample and (may_be_anothers or not is_same_language(use.sample, loss.file.path))
-        else fault
-    )
+    if use.sample and (may_be_anothers or not is_same_language(use.sample, loss.file.path)):
+        return fault.as_doubt()
+    return fault
 
 
 def _rewritten(claim: Claim, scene: Scene, witness: Witness) -> Fault | None:

@@ -25,7 +25,7 @@ from vault.git.file_lists import INDEX, WORK_TREE, unstaged_files
 from vault.manage.mending.doubts import Doubt
 from vault.manage.mending.note import refresh_note
 from vault.manage.mending.outgrown import judge_of_change, outgrown_by_change
-from vault.manage.mending.vouching import partial_stamp, save_stamp
+from vault.manage.mending.vouching import partial_stamp, save_stamp, strayed_definitions
 from vault.workspace.location import locate
 from vault.workspace.workspace import Workspace
 
@@ -55,7 +55,7 @@ def run(args: Namespace) -> int:
             say("Nothing to stamp: the staged code outgrows no paragraph, as the pages are on disk.")
     stages_pages = args.staged and workspace.inside_source
     edited = unstaged_files(location.require_repository(), location.prefix) if stages_pages else ()
-    strays = {path: _strayed_definitions(judge, path) for path in stamping}
+    strays = {path: strayed_definitions(judge, path) for path in stamping}
     grounded, refused = _stamp(judge, stamping, quietly_uncited=args.all)
     for path in grounded:
         for name, file in strays[path].items():
@@ -81,19 +81,6 @@ def _outgrown_paragraphs(judge: Judge, doubts: list[Doubt]) -> _Stamping:
         if not doubt.is_false:
             checked.setdefault(doubt.page, set()).add(doubt.digest)
     return {path: partial(partial_stamp, judge, path, digests) for path, digests in checked.items()}
-
-
-def _strayed_definitions(judge: Judge, path: str) -> dict[str, str]:
-    """The definitions that the page names and that have left the files which it cites, each with its new file."""
-    source, cases = judge.source, judge.cases(path)
-    cited = {file: blob for case in cases for file, blob in source.now(case.now.path).items()}
-
-    def is_still_cited(name: str) -> bool:
-        return any(source.file(*file).named(name.rpartition(".")[2]) for file in cited.items())
-
-    changes = (found.change for case in cases for found in case.found)
-    moves = {item.definition: item.moved_to for item in changes if item.definition and item.moved_to}
-    return {name: file for name, file in moves.items() if not is_still_cited(name)}
 
 
 def _stamp(judge: Judge, stamping: _Stamping, quietly_uncited: bool) -> tuple[list[str], bool]:

@@ -15,9 +15,11 @@ from linkgraph.markdown.paragraphs import Paragraph, paragraphs
 from linkgraph.page import ATTACHMENT_SUFFIXES, Link, is_page
 from vault.claims.code.present import Code
 from vault.freshness.changes.cases import Case
+from vault.freshness.code_links.evidence_links import evidence_links
 from vault.freshness.code_links.links import IN_PROSE, CodeLink, CodePlace, PageLinks, as_destination
 from vault.freshness.code_links.names import Defined, Surroundings, defined_in, meaning, name_in
 from vault.freshness.judge import Judge
+from vault.freshness.verdict import Verdict
 from vault.git.errors import MissingObject
 from vault.source.citations import Citation, CitationEntry, parse_citation
 from vault.source.source import FileAt
@@ -48,6 +50,9 @@ class Linker:
                         break
             self._found[path] = PageLinks(found)
         return self._found[path]
+
+    def from_evidence(self, verdict: Verdict | None) -> Iterator[CodeLink]:
+        return evidence_links(self._code, verdict)
 
 
 class _PageLinker:

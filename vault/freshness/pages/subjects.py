@@ -60,6 +60,10 @@ class Subjects:
             if not item.citation.entry.doubtful or self._source.matches(item.citation.path)
         ]
 
+    def own(self, path: str) -> list[Subject]:
+        """Those of `present` that the page itself cites."""
+        return [item for item in self.present(path) if item.kind != "inherited"]
+
     def _in_frontmatter(self, path: str) -> list[Subject]:
         page = self._graph.page(path)
         citations = possible_citations(page, self._source.listing) if declares_sources(page) else []

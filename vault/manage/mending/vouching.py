@@ -39,6 +39,19 @@ def in_the_way(judge: Judge, page: str, checked: Collection[str], left: Sequence
     return [doubt for doubt in others if not doubt.line]
 
 
+def strayed_definitions(judge: Judge, path: str) -> dict[str, str]:
+    """The definitions that the page names and that have left the files which it cites, each with its new file."""
+    source, cases = judge.source, judge.cases(path)
+    cited = {file: blob for case in cases for file, blob in source.now(case.now.path).items()}
+
+    def is_still_cited(name: str) -> bool:
+        return any(source.file(*file).named(name.rpartition(".")[2]) for file in cited.items())
+
+    changes = (found.change for case in cases for found in case.found)
+    moves = {item.definition: item.moved_to for item in changes if item.definition and item.moved_to}
+    return {name: file for name, file in moves.items() if not is_still_cited(name)}
+
+
 def save_stamp(judge: Judge, page: str, contents: Contents | None, doing: str) -> None:
     """Write what `ground` gave for a page. Raises `Refusal`."""
     if contents is None:

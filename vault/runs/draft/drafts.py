@@ -38,6 +38,10 @@ class Drafts:
         self._writer = ObjectWriter(self.repository)
         self.read = self._objects.read
 
+    def branch(self) -> str:
+        """The vault's at this moment, as a run records it."""
+        return self.repository.current_branch() or "HEAD"
+
     def worktree(self) -> str:
         """A commit of the vault as it is on disk, less what a sync would not commit."""
         head, prefix = read_head(self.repository), self.location.prefix

@@ -106,18 +106,14 @@ def _overreach(old: Judge, new: Judge, path: str) -> Iterator[Problem]:
         yield Problem(f"{path}: only a person may change `publish`", "put that property back as it was")
     if old_text and is_record(path, page, text) and not is_record(path, was, old_text):
         yield Problem(f"{path} now reads as a dated record, which is not checked", "keep its title and its opening")
-    if old_text and not _cites_code(new, path) and _cites_live_code(old, path):
+    if old_text and is_topic(path) and not new.subjects.own(path) and _cites_live_code(old, path):
         yield Problem(f"{path} no longer cites its code, so no drift would show", "list that code under `files`")
 
 
-def _cites_code(judge: Judge, path: str) -> bool:
-    return any(subject.kind != "inherited" for subject in judge.subjects.present(path))
-
-
 def _cites_live_code(judge: Judge, path: str) -> bool:
-    """Whether a topic page cites code, and all of it is still there. If some is gone, its topic may be too."""
+    """Whether a page cites code, and all of it is still there. If some is gone, its topic may be too."""
     cited = judge.verdicts([path])[path].citations
-    return bool(cited) and not any(item.status == "broken" for item in cited) and is_topic(path)
+    return bool(cited) and not any(item.status == "broken" for item in cited)
 
 
 def _was(old: Judge, path: str) -> Page:

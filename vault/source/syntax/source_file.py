@@ -136,6 +136,9 @@ class SourceFile:
             line for start, end in scan.imports() for line in range(scan.line_at(start), scan.line_at(end - 1) + 1)
         )
 
+    def imports(self, name: str) -> bool:
+        return not self.import_lines.isdisjoint(self.lines_using(name))
+
     def words(self) -> frozenset[bytes]:
         """All of them, those in comments too."""
         if self._words is None:
